@@ -1,0 +1,3 @@
+"""MapReduce for plain Python functions."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Turns bytecode into native code, and answers questions about what a function does."""
