@@ -1,0 +1,1 @@
+"""`int`, `float` and `math`: conversions and functions. Importing this registers them."""
