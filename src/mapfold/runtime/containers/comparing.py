@@ -1,0 +1,85 @@
+"""How containers compare their items, and sequences each other."""
+
+from collections.abc import Callable
+from datetime import date, timedelta
+from typing import Any
+
+from mapfold.runtime.intrinsics import bail, is_fixed_tuple
+from mapfold.runtime.markers import by_case, unchecked
+
+Comparison = Callable[[Any, Any], Any]
+
+_EQUAL_TO_THEMSELVES = (int, str, type(None), tuple, list, dict, set, frozenset, date, timedelta)
+
+
+@by_case
+def same(left: Any, right: Any) -> bool:
+    """`left is right or left == right`. Identity adds something only for NaN and its like, which bail out."""
+    if left == right:
+        return True
+    if not isinstance(left, _EQUAL_TO_THEMSELVES) and left != left:
+        bail()
+    return False
+
+
+@by_case
+def precedes(left: Any, right: Any) -> Any:
+    """`left < right`, for values in a total order: there, which pairs an algorithm compares cannot show."""
+    if isinstance(left, int) and isinstance(right, int):
+        return left < right
+    if isinstance(left, (int, float)) and isinstance(right, (int, float)):
+        if left != left or right != right:
+            bail()
+        return left < right
+    if isinstance(left, str) and isinstance(right, str):
+        return left < right
+    if isinstance(left, tuple) and isinstance(right, tuple):
+        return compare_sequences(left, right, precedes)
+    if isinstance(left, list) and isinstance(right, list):
+        return compare_sequences(left, right, precedes)
+    if isinstance(left, (date, timedelta)):
+        return left < right
+    bail("sorting values other than numbers, strings, dates and sequences of them")
+
+
+def equal_sequences(left: Any, right: Any) -> Any:
+    return len(left) == len(right) and compare_sequences(left, right, None)
+
+
+@unchecked
+def compare_sequences(left: Any, right: Any, decide: Comparison | None) -> Any:
+    """`decide` on the first items that differ, or else on the lengths. Without it, whether none differ."""
+    if is_fixed_tuple(left) or is_fixed_tuple(right):
+        return _compare_unrolled(left, right, decide, 0)
+    index = 0
+    while index < len(left) and index < len(right):
+        first, second = left[index], right[index]
+        if not same(first, second):
+            return decide is not None and decide(first, second)
+        index += 1
+    return decide is None or decide(len(left), len(right))
+
+
+def _compare_unrolled(left: Any, right: Any, decide: Comparison | None, index: int) -> Any:
+    if index >= len(left) or index >= len(right):
+        return decide is None or decide(len(left), len(right))
+    first, second = left[index], right[index]
+    if not same(first, second):
+        return decide is not None and decide(first, second)
+    return _compare_unrolled(left, right, decide, index + 1)
+
+
+def occurs(wanted: Any, iterable: Any) -> bool:
+    for item in iterable:
+        if same(item, wanted):
+            return True
+    return False
+
+
+@unchecked
+def occurrences(wanted: Any, iterable: Any) -> int:
+    count = 0
+    for item in iterable:
+        if same(item, wanted):
+            count += 1
+    return count

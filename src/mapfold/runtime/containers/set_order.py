@@ -1,0 +1,173 @@
+"""The order in which CPython iterates a set that was built by adding members one at a time.
+
+That order is the layout of its table, so this replays the insertions with CPython's own hashes, probe
+sequence and growth rule. String hashes come from the interpreter, and so follow this process's hash seed.
+"""
+
+import sys
+from typing import Any
+
+from mapfold.runtime.intrinsics import (
+    Address,
+    allocate,
+    bail,
+    external,
+    fill_bytes,
+    float_bits,
+    known_ascii,
+    load_i32,
+    load_i64,
+    load_u8,
+    shift_left,
+    shift_right,
+    store_u32,
+    text_address,
+    text_size,
+    wrap,
+)
+from mapfold.runtime.markers import by_case, outlined, unchecked
+from mapfold.runtime.text.unicode import decode
+
+_MODULUS_BITS = 61
+_MODULUS = (1 << _MODULUS_BITS) - 1
+_INFINITY_HASH = sys.hash_info.inf
+_NONE_HASH = hash(None) if sys.version_info >= (3, 12) else None  # before that, it follows an address
+
+# The xxHash primes that tuples use.
+_PRIME_1 = wrap(11400714785074694791)
+_PRIME_2 = wrap(14029467366897019727)
+_PRIME_5 = 2870177450012600261
+
+_LINEAR_PROBES = 9
+_EMPTY = -1
+
+
+@external("Py_HashBuffer" if sys.version_info >= (3, 14) else "_Py_HashBytes", "i64", "ptr", "i64")
+def _hash_bytes(address: Address, size: int) -> int:
+    raise NotImplementedError
+
+
+@by_case
+def python_hash(value: Any) -> int:
+    """`hash(value)`."""
+    if isinstance(value, str):
+        address, size = text_address(value), text_size(value)
+        return _hash_bytes(address, size) if known_ascii(value) else _hash_code_points(address, size)
+    if isinstance(value, int):
+        return _signed(-value % _MODULUS, True) if value < 0 else value % _MODULUS
+    if isinstance(value, float):
+        return _hash_float(value)
+    if isinstance(value, tuple):
+        return _hash_tuple(value)
+    if value is None and _NONE_HASH is not None:
+        return _NONE_HASH
+    bail("the order of a set of values other than numbers, strings and tuples of them")
+
+
+def _signed(magnitude: int, negative: bool) -> int:
+    if not negative:
+        return magnitude
+    return -2 if magnitude == 1 else -magnitude
+
+
+@outlined
+@unchecked
+def _hash_float(value: float) -> int:
+    """The value modulo a Mersenne prime, where multiplying by a power of two is a rotation."""
+    bits = float_bits(value)
+    exponent, mantissa = bits >> 52 & 0x7FF, bits & (1 << 52) - 1
+    if exponent == 0x7FF:
+        return _signed(_INFINITY_HASH, bits < 0)
+    if exponent == 0:
+        exponent = 1
+    else:
+        mantissa |= 1 << 52
+    turn = (exponent - 1075) % _MODULUS_BITS
+    return _signed(shift_left(mantissa, turn) & _MODULUS | mantissa >> _MODULUS_BITS - turn, bits < 0)
+
+
+@unchecked
+def _hash_tuple(items: tuple[Any, ...]) -> int:
+    state = _PRIME_5
+    for item in items:
+        state = wrap(state + python_hash(item) * _PRIME_2)
+        state = wrap((shift_left(state, 31) | shift_right(state, 33)) * _PRIME_1)
+    state = wrap(state + (len(items) ^ _PRIME_5 ^ 3527539))
+    return 1546275796 if state == -1 else state
+
+
+@outlined
+@unchecked
+def _hash_code_points(address: Address, size: int) -> int:
+    """CPython hashes a string's code points, stored in the narrowest of 1, 2 and 4 bytes that fits all."""
+    highest = offset = 0
+    while offset < size:
+        if load_u8(address + offset) > highest:
+            highest = load_u8(address + offset)
+        offset += 1
+    width = 1 if highest < 0xC4 else 2 if highest < 0xF0 else 4  # the highest byte is a leading one
+    points = allocate(width * size + 4)
+    filled = offset = 0
+    while offset < size:
+        point, length = decode(address + offset)
+        store_u32(points + filled, point)
+        filled += width
+        offset += length
+    return _hash_bytes(points, filled)
+
+
+@outlined
+@unchecked
+def table_layout(hashes: Address, count: int) -> Address:
+    """Given `count` hashes of 8 bytes in insertion order, their positions of 4 bytes in iteration order."""
+    size = 8
+    table = _empty_table(size)
+    used = 0
+    while used < count:
+        _place(table, size - 1, hashes, used)
+        used += 1
+        if 5 * used >= 3 * (size - 1):
+            old_table, wanted = _squeeze(table, size), used * (2 if used > 50_000 else 4)
+            while size <= wanted:
+                size *= 2
+            table = _empty_table(size)
+            index = 0
+            while index < used:
+                _place(table, size - 1, hashes, load_i32(old_table + 4 * index))
+                index += 1
+    return _squeeze(table, size)
+
+
+@unchecked
+def _empty_table(size: int) -> Address:
+    table = allocate(4 * size)
+    fill_bytes(table, 0xFF, 4 * size)
+    return table
+
+
+@unchecked
+def _place(table: Address, mask: int, hashes: Address, position: int) -> None:
+    perturbation = load_i64(hashes + 8 * position)
+    start = perturbation & mask
+    while True:
+        slot = start
+        last = start + _LINEAR_PROBES if start + _LINEAR_PROBES <= mask else start
+        while slot <= last:
+            if load_i32(table + 4 * slot) == _EMPTY:
+                store_u32(table + 4 * slot, position)
+                return
+            slot += 1
+        perturbation = shift_right(perturbation, 5)
+        start = (5 * start + 1 + perturbation) & mask
+
+
+@unchecked
+def _squeeze(table: Address, size: int) -> Address:
+    """Move the positions to the front of the table."""
+    kept = slot = 0
+    while slot < size:
+        position = load_i32(table + 4 * slot)
+        store_u32(table + 4 * kept, position)
+        kept += position != _EMPTY
+        slot += 1
+    return table

@@ -1,0 +1,92 @@
+"""`functools.reduce` and `partial`, and `operator`'s getters."""
+
+import functools
+import operator
+from dataclasses import dataclass
+from typing import Any
+
+from mapfold.runtime.containers.arguments import OMITTED, Omitted
+from mapfold.runtime.intrinsics import bail
+from mapfold.runtime.markers import folded, models, replaces
+
+
+@replaces(functools.reduce)
+def reduce(function: Any, iterable: Any, initial: Any = OMITTED, /) -> Any:
+    if not isinstance(initial, Omitted):
+        for item in iterable:
+            initial = function(initial, item)
+        return initial
+    result = None  # then a tuple of one, as `None` may be an item
+    for item in iterable:
+        result = (item if result is None else function(result[0], item),)
+    if result is None:
+        bail()
+    return result[0]
+
+
+@models(functools.partial)
+@dataclass(frozen=True, eq=False)
+class Partial:
+    function: Any
+    leading: tuple[Any, ...]
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.function(*(self.leading + arguments))
+
+
+@replaces(functools.partial)
+def partial(function: Any, /, *leading: Any) -> Partial:
+    if isinstance(function, (int, float, str, tuple, list, dict, set, type(None))):
+        bail()
+    return Partial(function, leading)
+
+
+@models(operator.itemgetter)
+@dataclass(frozen=True, eq=False)
+class ItemGetter:
+    indexes: tuple[Any, ...]
+
+    def __call__(self, source: Any, /) -> Any:
+        return source[self.indexes[0]] if len(self.indexes) == 1 else _items_at(source, self.indexes)
+
+
+def _items_at(source: Any, indexes: tuple[Any, ...]) -> Any:
+    if len(indexes) == 0:
+        return ()
+    return (source[indexes[0]],) + _items_at(source, indexes[1:])  # noqa: RUF005 (a star builds a list)
+
+
+@replaces(operator.itemgetter)
+def itemgetter(*indexes: Any) -> ItemGetter:
+    if len(indexes) == 0:
+        bail()
+    return ItemGetter(indexes)
+
+
+@models(operator.attrgetter)
+@dataclass(frozen=True, eq=False)
+class AttributeGetter:
+    paths: tuple[tuple[str, ...], ...]
+
+    def __call__(self, source: Any, /) -> Any:
+        return _follow(source, self.paths[0]) if len(self.paths) == 1 else _follow_each(source, self.paths)
+
+
+def _follow(source: Any, path: tuple[str, ...]) -> Any:
+    return source if len(path) == 0 else _follow(getattr(source, path[0]), path[1:])
+
+
+def _follow_each(source: Any, paths: tuple[tuple[str, ...], ...]) -> Any:
+    if len(paths) == 0:
+        return ()
+    return (_follow(source, paths[0]),) + _follow_each(source, paths[1:])  # noqa: RUF005
+
+
+@folded
+def _split_paths(*names: str) -> tuple[tuple[str, ...], ...]:
+    return tuple(tuple(name.split(".")) for name in names)
+
+
+@replaces(operator.attrgetter)
+def attrgetter(name: Any, /, *names: Any) -> AttributeGetter:
+    return AttributeGetter(_split_paths(name, *names))
