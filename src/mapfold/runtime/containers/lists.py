@@ -28,7 +28,7 @@ class List(Sequence):
     def extend(self, iterable: Any, /) -> None:
         self.push_all(iterable)
 
-    def __iadd__(self, iterable: Any) -> "List":  # type: ignore[misc]
+    def __iadd__(self, iterable: Any) -> "List":
         self.push_all(iterable)
         return self
 
