@@ -67,6 +67,24 @@ def lazy_list(items: Callable[..., Iterator[T]], *arguments: Any) -> list[T]:
     return list(items(*arguments))
 
 
+def mark_reached(name: str) -> None:
+    """Have the compiler report that some path gets here."""
+
+
+# The task that runs the kernel
+
+
+def kernel_state() -> Address:
+    """The block that the task passed in."""
+    raise NotImplementedError("only compiled code has a task")
+
+
+def call_back(function: Address, request: int) -> None:
+    """Call a Python function of the task, and bail out if it fails."""
+    if not ctypes.PYFUNCTYPE(ctypes.c_int32, ctypes.c_int64)(function)(request):
+        bail()
+
+
 # Memory
 
 _blocks: list[Any] = []

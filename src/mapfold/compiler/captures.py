@@ -1,0 +1,326 @@
+"""Everything outside a function that its compiled code can depend on.
+
+One walk from the function yields a digest, which names the code in the cache, and a table of what was
+read. The compiler sees the outside only through that table, so equal digests mean equal code. Numbers and
+containers enter the digest by shape alone: their contents are handed to the code when it starts.
+"""
+
+import builtins
+import opcode
+import sys
+from collections import deque
+from enum import Enum
+from functools import partial
+from types import (
+    BuiltinMethodType,
+    CellType,
+    CodeType,
+    FunctionType,
+    MethodType,
+    MethodWrapperType,
+    ModuleType,
+)
+from typing import Any, NamedTuple
+
+from mapfold.runtime.shapes import LONGEST_FIXED_TUPLE, NotPlain, Shape, shape_of
+
+# Bounds the walk when a function leads into a large library. What lies beyond runs in CPython.
+_MOST_FUNCTIONS = 200
+_LONGEST_LISTING = 64
+_HEAP_TYPE = 1 << 9
+_IMPORT_NAME = opcode.opmap["IMPORT_NAME"]
+
+# Immutable, and told apart by their repr.
+_VALUE_CLASSES = frozenset(
+    f"{module}.{name}"
+    for module, names in {
+        "builtins": "NoneType bool int float str bytes range ellipsis NotImplementedType slice",
+        "datetime": "date datetime timedelta timezone",
+        "operator": "itemgetter attrgetter",
+        "re": "Pattern RegexFlag",
+    }.items()
+    for name in names.split()
+)
+# Class attributes that are bookkeeping, and large.
+_UNWALKED = frozenset(
+    "__dict__ __weakref__ __doc__ __annotations__ __annotate_func__ __annotations_cache__ __dataclass_fields__"
+    " __firstlineno__ __static_attributes__ __orig_bases__ __slotnames__ __module__".split()
+)
+
+
+class Data(NamedTuple):
+    """Plain data, passed in at run time as `Captures.data[index]`."""
+
+    index_: int
+    shape: Shape
+
+
+class Listing(NamedTuple):
+    """A small container that holds more than data, as `cls(parts)`; a dict's parts alternate."""
+
+    cls: type
+    parts: tuple[Any, ...]
+
+
+class Bound(NamedTuple):
+    """A method: a function, or the name of a built-in one, and its receiver."""
+
+    function: Any
+    receiver: Any
+
+
+class Partial(NamedTuple):
+    function: Any
+    positional: tuple[Any, ...]
+    keywords: tuple[tuple[str, Any], ...]
+
+
+class Opaque(NamedTuple):
+    """An object that compiled code may pass along but not look into."""
+
+    name: str
+
+
+class Missing:
+    """Stands for a name that is not defined, or an empty cell."""
+
+
+def is_standard(module_name: object) -> bool:
+    """Whether the module's code is fixed by the versions of Python and mapfold."""
+    package = str(module_name).partition(".")[0]
+    if package == "mapfold":
+        return True
+    if package not in sys.stdlib_module_names:
+        return False
+    # A user's own `statistics.py` is not the standard library's.
+    path = getattr(sys.modules.get(package), "__file__", None)
+    return path is None or path.startswith((opcode.__file__.rpartition("opcode")[0], sys.base_exec_prefix))
+
+
+def is_value(thing: object) -> bool:
+    cls = type(thing)
+    return f"{cls.__module__}.{cls.__name__}" in _VALUE_CLASSES
+
+
+def is_static_instance(thing: object) -> bool:
+    """Whether this is an instance whose attributes are read through the table."""
+    cls = type(thing)
+    if isinstance(thing, Enum):
+        return not is_value(thing)
+    if is_standard(cls.__module__):
+        return cls.__name__ in ("Namespace", "SimpleNamespace")
+    return not isinstance(thing, type) and all(base.__flags__ & _HEAP_TYPE for base in cls.__mro__[:-1])
+
+
+def is_large_literal(constant: object) -> bool:
+    return type(constant) is frozenset or (type(constant) is tuple and len(constant) > LONGEST_FIXED_TUPLE)
+
+
+class Captures:
+    """The surroundings of one function, as they are now."""
+
+    def __init__(self, function: object) -> None:
+        self.data: list[Any] = []
+        self.codes: list[CodeType] = []
+        self._table: dict[tuple[int, object], Any] = {}
+        self._trace: list[object] = []
+        self._seen: dict[int, tuple[int, object, Any]] = {}
+        self._names: dict[str, None] = {}
+        self._namespaces: list[tuple[object, Any]] = []
+        self._functions: deque[FunctionType] = deque()
+        self._function_count = 0
+        self.root = self._visit(function)
+        self._walk()
+
+    @property
+    def fingerprint(self) -> bytes:
+        return ascii(self._trace).encode()
+
+    def read(self, owner: object, name: object) -> Any:
+        """What the walk found under this name; `KeyError` if it did not look."""
+        return self._table[id(owner), name]
+
+    def _walk(self) -> None:
+        # Which attribute goes with which object is unknown, so try every name on every namespace.
+        progress = True
+        while progress:
+            while self._functions:
+                self._walk_function(self._functions.popleft())
+            entries = len(self._table)
+            for owner, members in list(self._namespaces):
+                for name in list(self._names):
+                    if name in members:
+                        self._record(owner, name, members[name])
+            progress = len(self._table) > entries
+
+    def _record(self, owner: object, name: object, thing: object) -> None:
+        if (id(owner), name) not in self._table:
+            self._trace.append((self._seen.get(id(owner), (None,))[0], name))
+            exact = isinstance(owner, ModuleType) and is_standard(owner.__name__) and is_value(thing)
+            self._table[id(owner), name] = self._constant(thing) if exact else self._visit(thing)
+
+    def _constant(self, thing: Any) -> Any:
+        is_pattern = type(thing).__name__ == "Pattern"  # whose repr is cut short
+        self._trace.append((thing.pattern, thing.flags) if is_pattern else [repr(thing)])
+        return thing
+
+    def _visit(self, thing: Any) -> Any:
+        if type(thing) in (int, float):
+            return self._data(thing)
+        if is_value(thing):
+            return self._constant(thing)
+        if id(thing) in self._seen:
+            number, _, node = self._seen[id(thing)]
+            self._trace.append(number)
+            return node
+        number = len(self._seen)
+        # A container that holds itself meets this entry.
+        self._seen[id(thing)] = (number, thing, Opaque(type(thing).__name__))
+        if isinstance(thing, type | FunctionType | ModuleType) or is_static_instance(thing):
+            self._seen[id(thing)] = (number, thing, thing)
+        node = self._first_visit(thing)
+        self._seen[id(thing)] = (number, thing, node)
+        return node
+
+    def _first_visit(self, thing: Any) -> Any:
+        cls = type(thing)
+        self._trace.append((cls.__module__, cls.__qualname__))
+        if isinstance(thing, ModuleType):
+            self._trace.append(thing.__name__)
+            self._namespaces.append((thing, vars(thing)))
+        elif isinstance(thing, type):
+            self._visit_class(thing)
+        elif cls is FunctionType:
+            return self._visit_function(thing)
+        elif cls is MethodType:
+            return Bound(self._visit(thing.__func__), self._visit(thing.__self__))
+        elif cls in (BuiltinMethodType, MethodWrapperType) and not isinstance(
+            thing.__self__, ModuleType | None
+        ):
+            self._trace.append(thing.__name__)
+            return Bound(thing.__name__, self._visit(thing.__self__))
+        elif cls is BuiltinMethodType or cls.__name__.endswith("_descriptor"):
+            self._trace.append((getattr(thing, "__module__", None), thing.__qualname__))
+        elif cls is partial:
+            self._trace.append((len(thing.args), list(thing.keywords)))
+            keywords = tuple((name, self._visit(value)) for name, value in thing.keywords.items())
+            return Partial(self._visit(thing.func), tuple(map(self._visit, thing.args)), keywords)
+        elif cls in (property, staticmethod, classmethod):
+            self._record(thing, "function", thing.fget if cls is property else thing.__func__)
+        elif cls.__name__ == "_lru_cache_wrapper":
+            self._record(thing, "function", thing.__wrapped__)
+        elif is_static_instance(thing):
+            self._visit_instance(thing)
+        elif isinstance(thing, tuple | list | set | frozenset | dict):
+            return self._visit_container(thing)
+        else:
+            return Opaque(cls.__name__)
+        return thing
+
+    def _visit_container(self, container: Any) -> Any:
+        cls = type(container)
+        is_named = isinstance(container, tuple) and hasattr(cls, "_fields")
+        if not is_named and (cls is not tuple or is_large_literal(container)):
+            data = self._data(container)
+            if isinstance(data, Data):
+                return data
+        if len(container) > _LONGEST_LISTING or not (is_named or cls in (tuple, list, dict)):
+            return Opaque(cls.__name__)
+        self._visit(cls)
+        self._trace.append(len(container))
+        parts = [part for item in container.items() for part in item] if cls is dict else container
+        return Listing(cls, tuple(map(self._visit, parts)))
+
+    def _data(self, thing: Any) -> Data | Opaque:
+        shape: Shape
+        try:
+            if type(thing).__name__ == "Counter" and type(thing).__module__ == "collections":
+                thing = dict(thing)
+                shape = (("counter", *shape_of([thing])[0][1:]),)
+            else:
+                shape = shape_of([thing])
+        except NotPlain:
+            return Opaque(type(thing).__name__)
+        if type(thing) is int and not -(1 << 63) <= thing < 1 << 63:
+            self._trace.append("big")
+            return Opaque("int of over 64 bits")
+        self._trace.append(shape)
+        self.data.append(thing)
+        return Data(len(self.data) - 1, shape)
+
+    def _visit_class(self, cls: type) -> None:
+        self._trace.append((cls.__module__, cls.__qualname__))
+        if is_standard(cls.__module__) and getattr(sys.modules.get(cls.__module__), cls.__name__, cls) is cls:
+            return
+        self._trace.append((list(vars(cls)), vars(cls).get("_fields")))
+        for base in cls.__bases__:
+            self._visit(base)
+        self._namespaces.append((cls, vars(cls)))
+        for name, member in list(vars(cls).items()):
+            if name.startswith("__") and name not in _UNWALKED:
+                self._record(cls, name, member)
+
+    def _visit_instance(self, instance: Any) -> None:
+        self._visit(type(instance))
+        members = dict(getattr(instance, "__dict__", {}))
+        for cls in type(instance).__mro__:
+            for name, member in vars(cls).items():
+                if type(member).__name__ == "member_descriptor" and hasattr(instance, name):
+                    members[name] = member.__get__(instance)
+        if isinstance(instance, Enum):
+            members = {"name": instance.name, "value": instance.value}
+        self._trace.append(list(members))
+        self._namespaces.append((instance, members))
+
+    def _visit_function(self, function: FunctionType) -> Any:
+        home = function.__globals__.get("__name__")
+        if is_standard(home) and not function.__closure__:
+            self._trace.append((home, function.__code__.co_qualname, function.__code__.co_firstlineno))
+            return function
+        self._function_count += 1
+        if self._function_count > _MOST_FUNCTIONS:
+            return Opaque(function.__name__)
+        self._functions.append(function)
+        return function
+
+    def _walk_function(self, function: FunctionType) -> None:
+        self._walk_code(function.__code__, function)
+        for position, default in enumerate(function.__defaults__ or ()):
+            self._record(function, position, default)
+        for name, default in (function.__kwdefaults__ or {}).items():
+            self._record(function, name, default)
+        for cell in function.__closure__ or ():
+            self._trace.append(self._seen.setdefault(id(cell), (len(self._seen), cell, cell))[0])
+            self._record(cell, "content", _content(cell))
+
+    def _walk_code(self, code: CodeType, function: FunctionType) -> None:
+        self.codes.append(code)
+        self._trace.append((code.co_code, code.co_exceptiontable, code.co_linetable, code.co_flags))
+        self._trace.append((code.co_names, code.co_varnames, code.co_freevars, code.co_cellvars))
+        self._trace.append((code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount))
+        namespace = function.__globals__
+        self._trace.append(
+            self._seen.setdefault(id(namespace), (len(self._seen), namespace, Opaque("dict")))[0]
+        )
+        imports = _IMPORT_NAME in code.co_code[::2]
+        for name in code.co_names:
+            self._names[name] = None
+            self._record(namespace, name, namespace.get(name, vars(builtins).get(name, Missing)))
+            if imports and name in sys.modules and not is_standard(name):
+                self._record(sys.modules, name, sys.modules[name])
+        for constant in code.co_consts:
+            if isinstance(constant, CodeType):
+                self._walk_code(constant, function)
+            elif is_large_literal(constant):
+                self._table[id(constant), "literal"] = self._visit(constant)
+            else:
+                self._constant(constant)
+                if type(constant) is str and constant.isidentifier():
+                    self._names[constant] = None  # for getattr
+
+
+def _content(cell: CellType) -> Any:
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return Missing

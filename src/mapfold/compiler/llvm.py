@@ -1,0 +1,61 @@
+"""Everything that touches LLVM. Callers hold `kernels.LOCK`."""
+
+import ctypes
+from functools import cache
+from typing import Any
+
+import llvmlite
+import llvmlite.binding as llvm
+
+
+class MissingSymbol(Exception):
+    """This Python or C library lacks a function that the code calls."""
+
+
+@cache
+def target_description() -> tuple[str, str, str, str]:
+    """All that machine code depends on, beyond its source."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:
+        features = ""
+    return llvmlite.__version__, llvm.get_process_triple(), llvm.get_host_cpu_name(), features
+
+
+def _machine() -> Any:
+    _, triple, cpu, features = target_description()
+    target = llvm.Target.from_triple(triple)
+    return target.create_target_machine(cpu, features, opt=2, jit=True)
+
+
+def optimised(text: str) -> Any:
+    machine = _machine()
+    module = llvm.parse_assembly(text, llvm.create_context())
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()  # an error in a later step would abort the process
+    options = llvm.create_pipeline_tuning_options(speed_level=2)
+    # The runtime vectorises by hand; unrolling and the vectorisers would only make users wait.
+    options.loop_unrolling = options.loop_vectorization = options.slp_vectorization = False
+    passes = llvm.create_pass_builder(machine, options)
+    passes.getModulePassManager().run(module, passes)
+    return module
+
+
+def machine_code(text: str) -> bytes:
+    code: bytes = _machine().emit_object(optimised(text))
+    return code
+
+
+def load(code: bytes, symbols: list[str]) -> Any:
+    """An engine, which owns the code's memory and knows its entries' addresses."""
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+    for name in symbols:
+        if hasattr(ctypes.pythonapi, name):
+            llvm.add_symbol(name, ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value)
+        elif llvm.address_of_symbol(name) is None:
+            raise MissingSymbol(name)
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    return engine

@@ -1,0 +1,75 @@
+"""Python functions as the compiler calls them, and the binding of their arguments."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from types import CodeType, FunctionType
+from typing import Any
+
+from mapfold.compiler.captures import is_standard
+from mapfold.compiler.lowering.types import Dead, Unsupported, Value, record
+
+Keywords = Mapping[str, Value]
+
+
+@dataclass(frozen=True)
+class Callee:
+    """Code, with where its globals are. As the class of a `Record`, it is a closure made by compiled code."""
+
+    code: CodeType = field(compare=False)
+    namespace: dict[str, Any] = field(compare=False)
+    identity: tuple[int, int]
+    is_runtime: bool
+    is_users: bool
+    is_unchecked: bool
+
+    @staticmethod
+    def of(function: FunctionType) -> Callee:
+        code, namespace = function.__code__, function.__globals__
+        home = str(namespace.get("__name__"))
+        is_runtime = home.startswith("mapfold.runtime")
+        is_unchecked = is_runtime and hasattr(function, "is_unchecked")
+        return Callee(
+            code, namespace, (id(code), id(namespace)), is_runtime, not is_standard(home), is_unchecked
+        )
+
+    def nested(self, code: CodeType) -> Callee:
+        identity = (id(code), id(self.namespace))
+        return Callee(code, self.namespace, identity, self.is_runtime, self.is_users, self.is_unchecked)
+
+    @property
+    def is_generator(self) -> bool:
+        return bool(self.code.co_flags & inspect.CO_GENERATOR)
+
+
+def bind(
+    callee: Callee,
+    positional: Sequence[Value],
+    keywords: Keywords,
+    default: Callable[[int | str], Value | None],
+) -> dict[str, Value]:
+    """Parameters to values. `default` takes a keyword-only name, or a position counted from the end."""
+    code = callee.code
+    if code.co_flags & inspect.CO_VARKEYWORDS:
+        raise Unsupported(f"`**` in the parameters of {code.co_name}")
+    count, total = code.co_argcount, code.co_argcount + code.co_kwonlyargcount
+    names = code.co_varnames
+    bound = dict(zip(names[:count], positional, strict=False))
+    misfit = Unsupported(f"{code.co_name}() with these arguments") if callee.is_runtime else Dead()
+    if code.co_flags & inspect.CO_VARARGS:
+        bound[names[total]] = record(tuple, positional[count:])
+    elif len(positional) > count:
+        raise misfit
+    for name, value in keywords.items():
+        if name in bound or name not in names[code.co_posonlyargcount : total]:
+            raise misfit
+        bound[name] = value
+    for position, name in enumerate(names[:total]):
+        if name not in bound:
+            found = default(position - count if position < count else name)
+            if found is None:
+                raise misfit
+            bound[name] = found
+    return bound

@@ -1,0 +1,218 @@
+"""The class of a value, and making instances."""
+
+import dataclasses
+from abc import ABCMeta
+from collections.abc import Sequence
+from enum import EnumType
+from types import FunctionType, GeneratorType, MethodType, UnionType
+from typing import Any, get_args
+
+from mapfold.compiler.captures import Opaque, is_standard
+from mapfold.compiler.lowering import attributes, calls, lazy, memory, outside
+from mapfold.compiler.lowering.callees import Callee, Keywords
+from mapfold.compiler.lowering.emitter import Emitter
+from mapfold.compiler.lowering.rules import lowers
+from mapfold.compiler.lowering.types import (
+    NONE,
+    Const,
+    Dead,
+    Generator,
+    Raised,
+    Record,
+    Scalar,
+    Site,
+    Unsupported,
+    Value,
+    constant,
+    is_tuple_class,
+    known,
+    record,
+)
+from mapfold.runtime import syntax
+from mapfold.runtime.markers import MODELLED
+
+_HEAP_TYPE = 1 << 9
+
+
+def is_runtime_class(cls: type) -> bool:
+    return cls.__module__.startswith("mapfold.runtime")
+
+
+def implementation_of(value: Value) -> type:
+    """The class whose methods apply. The value is neither a union nor a lazy list."""
+    of = value.type
+    if isinstance(of, Const):
+        if isinstance(of.value, Opaque):
+            raise Unsupported(f"a captured {of.value.name}")
+        return of.value.cls if isinstance(of.value, Raised) else type(of.value)
+    if isinstance(of, Generator):
+        return GeneratorType
+    assert isinstance(of, Scalar | Record | Site)
+    if isinstance(of.cls, Callee):
+        return FunctionType
+    cls: type = of.cls[0] if isinstance(of.cls, tuple) else of.cls
+    return cls
+
+
+def is_model(value: Value) -> bool:
+    return implementation_of(value) in MODELLED
+
+
+def class_of(e: Emitter, value: Value) -> type:
+    """The class that CPython would see."""
+    if lazy.is_lazy(value):
+        return list
+    cls = implementation_of(value)
+    return MODELLED.get(cls, cls)
+
+
+def _check_visible(e: Emitter, value: Value) -> None:
+    if isinstance(value.type, Generator) and not e.in_runtime and value.type.callee.is_runtime:
+        raise Unsupported("the type of an iterator")
+
+
+@lowers(type, split=0)
+def _type(e: Emitter, value: Value) -> Value:
+    def class_of_case(case: Value) -> Value:
+        _check_visible(e, case)
+        return constant(class_of(e, case))
+
+    return e.by_case(value, class_of_case)
+
+
+def _flattened(classes: Any) -> list[type]:
+    if isinstance(classes, tuple | UnionType):
+        members = classes if isinstance(classes, tuple) else get_args(classes)
+        return [cls for member in members for cls in _flattened(member)]
+    if type(classes) not in (type, ABCMeta, EnumType):
+        raise Unsupported("isinstance() with such a class")
+    return [classes]
+
+
+@lowers(isinstance, split=0)
+def _isinstance(e: Emitter, value: Value, classes: Value) -> Value:
+    candidates = tuple(_flattened(known(classes.type)))
+
+    def test(case: Value) -> Value:
+        if any(cls in MODELLED and issubclass(list, MODELLED[cls]) for cls in candidates):
+            case = lazy.settle(e, case)
+        is_model_of = not lazy.is_lazy(case) and issubclass(implementation_of(case), candidates)
+        if any(type(cls) is ABCMeta for cls in candidates):
+            is_model_of = False  # a model may have more special methods than its original
+        return constant(is_model_of or issubclass(class_of(e, case), candidates))
+
+    return e.by_case(value, test)
+
+
+@lowers(syntax.exception_matches, split=0)
+def _exception_matches(e: Emitter, error: Value, classes: Value) -> Value:
+    if not all(issubclass(cls, BaseException) for cls in _flattened(known(classes.type))):
+        raise Dead
+    return _isinstance(e, error, classes)
+
+
+@lowers(callable)
+def _callable(e: Emitter, value: Value) -> Value:
+    return constant(any("__call__" in vars(cls) for cls in class_of(e, value).__mro__))
+
+
+def exception_class(e: Emitter, value: Value) -> type:
+    """The class that `raise value` raises."""
+    thing = known(value.type)
+    if isinstance(thing, type) and issubclass(thing, BaseException):
+        thing = known(construct(e, thing, [], {}).type)
+    if not isinstance(thing, Raised):
+        raise Dead
+    return thing.cls
+
+
+def construct(e: Emitter, cls: type, args: Sequence[Value], keywords: Keywords) -> Value:
+    if issubclass(cls, BaseException):
+        return _exception(e, cls, keywords)
+    if is_tuple_class(cls):
+        return _named_tuple(e, cls, args, keywords)
+    if is_runtime_class(cls):
+        if dataclasses.is_dataclass(cls) and vars(cls)["__dataclass_params__"].frozen:
+            fields = dataclasses.fields(cls)
+            defaults = {f.name: constant(f.default) for f in fields if f.default is not dataclasses.MISSING}
+            return record(cls, _arranged([f.name for f in fields], args, keywords, defaults))
+    elif not _is_plain_class(cls):
+        raise Unsupported(f"{cls.__name__}()")
+    instance = memory.new_object(e, memory.site_here(e, cls), unbound=not is_runtime_class(cls))
+    initialiser = attributes.special_method(e, instance, "__init__")
+    if initialiser is None:
+        if args or keywords:
+            raise Dead
+    elif calls.call(e, initialiser, [instance, *args], keywords).type != NONE.type:
+        raise Dead
+    return instance
+
+
+def _is_plain_class(cls: type) -> bool:
+    hooks = ("__new__", "__del__", "__getattribute__")
+    bases = cls.__mro__[:-1]
+    return (
+        type(cls) in (type, ABCMeta)
+        and not is_standard(cls.__module__)
+        and not getattr(cls, "__abstractmethods__", None)
+        and all(
+            base.__flags__ & _HEAP_TYPE and not any(hook in vars(base) for hook in hooks) for base in bases
+        )
+    )
+
+
+def _exception(e: Emitter, cls: type, keywords: Keywords) -> Value:
+    runs_code = any(isinstance(getattr(cls, name), FunctionType) for name in ("__init__", "__new__"))
+    checks_arguments = issubclass(cls, OSError | UnicodeError | SyntaxError | BaseExceptionGroup)
+    if not e.in_runtime and (runs_code or checks_arguments or keywords):
+        raise Unsupported(f"{cls.__name__}()")
+    return Value(Const(Raised(cls)))
+
+
+def _named_tuple(e: Emitter, cls: Any, args: Sequence[Value], keywords: Keywords) -> Value:
+    maker = next(base for base in cls.__mro__ if "__new__" in vars(base))
+    if "_fields" not in vars(maker) or cls.__init__ is not object.__init__:
+        raise Unsupported(f"{cls.__name__}(), which has its own constructor")
+    new = cls.__new__
+    names = cls._fields[len(cls._fields) - len(new.__defaults__ or ()) :]
+    given = {*cls._fields[: len(args)], *keywords}
+    is_fixed = is_standard(cls.__module__)
+    defaults = {
+        name: outside.read(e, new, position, new.__defaults__[position], is_fixed=is_fixed)
+        for position, name in enumerate(names)
+        if name not in given
+    }
+    return record(cls, _arranged(cls._fields, args, keywords, defaults))
+
+
+def _arranged(
+    names: Sequence[str], args: Sequence[Value], keywords: Keywords, defaults: Keywords
+) -> list[Value]:
+    rest = names[len(args) :]
+    available = {**defaults, **keywords}
+    if (
+        len(args) > len(names)
+        or any(name not in rest for name in keywords)
+        or any(n not in available for n in rest)
+    ):
+        raise Dead
+    return [*args, *(available[name] for name in rest)]
+
+
+def argument_count(e: Emitter, function: Value) -> int | None:
+    """How many positional arguments a function or class takes at most."""
+    of = function.type
+    thing = of.value if isinstance(of, Const) else None
+    if is_tuple_class(thing) and thing is not tuple:
+        return len(thing._fields)  # type: ignore[union-attr]
+    receivers = 0
+    if isinstance(thing, type):
+        thing, receivers = thing.__init__, 1  # type: ignore[misc]
+    elif isinstance(of, Record) and of.cls is MethodType and isinstance(of.fields[0], Const):
+        thing, receivers = of.fields[0].value, 1
+    code = (
+        of.cls.code
+        if isinstance(of, Record) and isinstance(of.cls, Callee)
+        else getattr(thing, "__code__", None)
+    )
+    return None if code is None or code.co_flags & 4 else code.co_argcount - receivers

@@ -1,0 +1,153 @@
+"""Generators as state machines in stack slots, inlined wherever they are advanced."""
+
+from mapfold.compiler.graph import Kind
+from mapfold.compiler.lowering import calls, frames, ir, lazy
+from mapfold.compiler.lowering.callees import Callee
+from mapfold.compiler.lowering.emitter import Edge, Emitter
+from mapfold.compiler.lowering.types import (
+    NONE,
+    UNBOUND,
+    Dead,
+    Generator,
+    Unsupported,
+    Value,
+    fields_of,
+)
+from mapfold.runtime import protocols, syntax
+
+# Any other state is the block to resume at.
+_FRESH, _FINISHED = 0, -1
+
+
+def _state(e: Emitter, generator: Generator) -> str:
+    return e.function.slot((generator, "state"), "i32")
+
+
+def _serial(e: Emitter, generator: Generator) -> str:
+    return e.function.slot((generator, "serial"), "i64", "0")
+
+
+def _save(e: Emitter, generator: Generator, state: int, variables: dict[str, Value]) -> None:
+    for name, value in variables.items():
+        of = e.facts.widen((generator, state, name), value.type)
+        for index, (leaf, operand) in enumerate(zip(of.leaves, e.convert(value, of), strict=True)):
+            e.do(f"store {leaf} {operand}, ptr {e.function.slot((generator, name, index, leaf), leaf)}")
+    e.do(f"store i32 {state}, ptr {_state(e, generator)}")
+
+
+def _restore(e: Emitter, generator: Generator, state: int, names: list[str]) -> dict[str, Value]:
+    variables = {}
+    for name in names:
+        if (of := e.facts.get((generator, state, name))) is not None:
+            slots = [
+                (leaf, e.function.slot((generator, name, i, leaf), leaf)) for i, leaf in enumerate(of.leaves)
+            ]
+            variables[name] = Value(of, tuple(e.emit(f"load {leaf}, ptr {slot}") for leaf, slot in slots))
+    return variables
+
+
+def create(e: Emitter, callee: Callee, variables: dict[str, Value]) -> Value:
+    if not callee.is_runtime and any(frame.callee == callee for frame in e.frames):
+        raise Unsupported("a recursive generator")
+    path = e.path(callee)
+    generator = e.facts.keep(("generator", path), lambda: Generator(path, callee, e.key))
+    _save(e, generator, _FRESH, variables)
+    serial = e.emit(f"add i64 {e.emit(f'load i64, ptr {_serial(e, generator)}')}, 1")
+    e.do(f"store i64 {serial}, ptr {_serial(e, generator)}")
+    return Value(generator, (serial,))
+
+
+def finish(e: Emitter, generator: Generator) -> None:
+    e.do(f"store i32 {_FINISHED}, ptr {_state(e, generator)}")
+
+
+def advance(e: Emitter, iterator: Value) -> tuple[list[Edge], list[Edge]]:
+    """The paths on which the iterator gives an item, and those on which it is spent."""
+    items: list[Edge] = []
+    ends: list[Edge] = []
+
+    def step(case: Value) -> Value:
+        if isinstance(case.type, Generator):
+            _resume(e, case.type, case.leaves[0], items, ends)
+            return NONE
+        for block, found in e.arms(calls.apply(e, protocols.step, lazy.settle(e, case))):
+            if found.type == NONE.type:
+                ends.append(Edge(block, []))
+            else:
+                items.append(Edge(block, fields_of(found)))
+        return NONE
+
+    e.each(e.arms(iterator), step)
+    return items, ends
+
+
+def _resume(e: Emitter, generator: Generator, serial: str, items: list[Edge], ends: list[Edge]) -> None:
+    if generator.owner != e.key or any(frame.generator is generator for frame in e.frames):
+        raise Unsupported("a generator that is advanced from a recursive call")
+    e.require(e.emit(f"icmp eq i64 {serial}, {e.emit(f'load i64, ptr {_serial(e, generator)}')}"))
+    state = e.emit(f"load i32, ptr {_state(e, generator)}")
+    dispatch = e.block
+    entries: dict[int, ir.Block] = {}
+    frame = frames.Frame(e, generator.callee, generator.path, generator)
+    may_be_dropped = any(outer.callee.is_users for outer in e.frames)  # a kernel always runs one to its end
+
+    def enter(resume: int) -> dict[str, Value]:
+        e.block = entries[resume] = e.new_block()
+        return _restore(e, generator, resume, frame.flow.live[resume])
+
+    def on_yield(value: Value, resume: int) -> None:
+        if may_be_dropped and not generator.callee.is_runtime and _catches_close(frame, frame.handler):
+            raise Unsupported("a helper that yields inside `finally` or a bare `except`")
+        _save(
+            e,
+            generator,
+            resume,
+            {name: frame.variables.get(name, UNBOUND) for name in frame.flow.live[resume]},
+        )
+        items.append(Edge(e.block, [value]))
+        frame.jump(resume, enter(resume))
+
+    frame.on_yield = on_yield
+    frame.run(enter(_FRESH))
+    for edge in frame.returns:
+        if edge.values[0].type == NONE.type:
+            e.block = edge.block
+            finish(e, generator)
+            ends.append(Edge(edge.block, []))
+        else:
+            e.report(Unsupported("a generator that returns a value"))
+    spent = e.new_block()
+    ends.append(Edge(spent, []))
+    arms = " ".join(f"i32 {label}, label %{block.label}" for label, block in entries.items())
+    dispatch.exit = f"switch i32 {state}, label %{spent.label} [{arms}]"
+
+
+def _catches_close(frame: "frames.Frame", handler: int | None) -> bool:
+    """Whether dropping the generator here would run code, as CPython throws `GeneratorExit` into it."""
+    while handler is not None:
+        block = frame.flow.graph.blocks[handler]
+        named = {op.detail for op in block.ops if op.kind is Kind.LOAD_GLOBAL}
+        is_selective = any(op.detail is syntax.exception_matches for op in block.ops)
+        if not is_selective or named & {"BaseException", "GeneratorExit"}:
+            return True
+        handler = _outer_handler(frame, block.handler)
+    return False
+
+
+def _outer_handler(frame: "frames.Frame", cleanup: int | None) -> int | None:
+    """A handler's own handler only re-raises; the next `try` outwards is beyond it."""
+    return None if cleanup is None else frame.flow.graph.blocks[cleanup].handler
+
+
+def next_item(e: Emitter, iterator: Value, default: Value | None = None) -> Value:
+    items, ends = advance(e, iterator)
+    if ends:
+        e.merge(ends)
+        if default is not None:
+            items.append(Edge(e.block, [default]))
+        else:
+            try:
+                frames.throw(e, StopIteration)
+            except Dead:
+                pass
+    return e.merge(items)[0]

@@ -1,0 +1,14 @@
+"""The block of memory that every compiled function receives, as offsets of its eight-byte fields."""
+
+ARENA_TOP = 0
+ARENA_END = 8
+ARENA_START = 16  # captured data lies below, and so outlives each record
+CAPTURED = 24
+FUEL = 32
+CALL_DEPTH = 40
+STATE = 48  # the kernel's own block
+SIZE = 56
+
+# What a compiled function returns. Larger numbers stand for exception classes, and never reach Python.
+DONE = 0
+BAILED = 1

@@ -1,0 +1,132 @@
+"""Writes plain values as `marshal` does. Reserve `size_bound` bytes, and a vector more, then write."""
+
+from typing import Any
+
+from mapfold.runtime import marshal_tags as tags
+from mapfold.runtime.containers.sets import in_any_order
+from mapfold.runtime.intrinsics import (
+    Address,
+    bail,
+    float_bits,
+    is_fixed_tuple,
+    shift_right,
+    store_i64,
+    store_u8,
+    store_u16,
+    store_u32,
+    text_size,
+)
+from mapfold.runtime.markers import by_case, folded, outlined, unchecked
+from mapfold.runtime.text.builder import write_text
+
+_LONGEST_NUMBER = tags.HEADER + 10
+_LONGEST_TEXT = 1 << 30
+
+
+@by_case
+@unchecked
+def size_bound(value: Any) -> int:
+    """Bails out for anything but plain data, so writing cannot."""
+    cls = type(value)
+    if cls is str:
+        if text_size(value) > _LONGEST_TEXT:
+            bail()
+        return tags.HEADER + text_size(value)
+    if cls is int or cls is float or cls is bool or value is None:
+        return _LONGEST_NUMBER
+    if cls is tuple and is_fixed_tuple(value):
+        return tags.HEADER if len(value) == 0 else size_bound(value[0]) + size_bound(value[1:])
+    if cls is list or cls is tuple or cls is dict or cls is set or cls is frozenset:
+        return _container_bound(value)
+    bail(_reason(cls))
+
+
+@folded
+def _reason(cls: type) -> str:
+    return f"a {cls.__name__} in a pair"
+
+
+@outlined
+@unchecked
+def _container_bound(container: Any) -> int:
+    size = tags.HEADER
+    if type(container) is dict:
+        for key, value in container.items():
+            size += size_bound(key) + size_bound(value)
+    else:
+        for item in in_any_order(container):
+            size += size_bound(item)
+    return size
+
+
+@by_case
+def write_value(at: Address, value: Any) -> Address:
+    """Returns the address after the value."""
+    cls = type(value)
+    if cls is str:
+        return write_text(write_header(at, tags.TEXT, text_size(value)), value)
+    if cls is int:
+        return (
+            write_header(at, tags.SMALL_INT, value)
+            if -(1 << 31) <= value < 1 << 31
+            else _write_long(at, value)
+        )
+    if cls is float:
+        store_u8(at, tags.FLOAT)
+        store_i64(at + 1, float_bits(value))
+        return at + 9
+    if cls is bool or value is None:
+        store_u8(at, tags.NONE if value is None else tags.TRUE if value else tags.FALSE)
+        return at + 1
+    if is_fixed_tuple(value):
+        return _write_fields(write_header(at, tags.TUPLE, len(value)), value[:])
+    if cls is list or cls is tuple or cls is dict or cls is set or cls is frozenset:
+        return _write_container(at, value)
+    bail()
+
+
+def write_header(at: Address, tag: int, count: int) -> Address:
+    store_u8(at, tag)
+    store_u32(at + 1, count)
+    return at + tags.HEADER
+
+
+def _write_fields(at: Address, fields: tuple[Any, ...]) -> Address:
+    return at if len(fields) == 0 else _write_fields(write_value(at, fields[0]), fields[1:])
+
+
+@outlined
+@unchecked
+def _write_long(at: Address, value: int) -> Address:
+    magnitude = value if value > 0 else -value
+    count = 0
+    while magnitude:
+        store_u16(at + tags.HEADER + 2 * count, magnitude & 0x7FFF)
+        magnitude = shift_right(magnitude, tags.DIGIT_BITS)
+        count += 1
+    return write_header(at, tags.LONG_INT, count if value > 0 else -count) + 2 * count
+
+
+@outlined
+def _write_container(at: Address, container: Any) -> Address:
+    cls = type(container)
+    if cls is dict:
+        store_u8(at, tags.DICT)
+        at += 1
+        for key, value in container.items():
+            at = write_value(write_value(at, key), value)
+        store_u8(at, tags.END)
+        return at + 1
+    tag = (
+        tags.LIST
+        if cls is list
+        else tags.TUPLE
+        if cls is tuple
+        else tags.SET
+        if cls is set
+        else tags.FROZENSET
+    )
+    at = write_header(at, tag, len(container))
+    for item in in_any_order(container):
+        at = write_value(at, item)
+    return at

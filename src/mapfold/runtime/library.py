@@ -1,0 +1,12 @@
+"""Importing this registers every replacement and model."""
+
+import importlib
+import pkgutil
+
+import mapfold.runtime
+
+for _module in pkgutil.walk_packages(mapfold.runtime.__path__, "mapfold.runtime."):
+    try:
+        importlib.import_module(_module.name)
+    except Exception as error:  # TEMPORARY
+        print("cannot import", _module.name, repr(error))

@@ -1,0 +1,18 @@
+"""The tags of `marshal` version 2. A count or size is four bytes, and follows its tag."""
+
+NONE = ord("N")
+TRUE = ord("T")
+FALSE = ord("F")
+SMALL_INT = ord("i")
+LONG_INT = ord("l")  # a signed count of two-byte digits, lowest first
+FLOAT = ord("g")
+TEXT = ord("u")
+TUPLE = ord("(")
+LIST = ord("[")
+SET = ord("<")
+FROZENSET = ord(">")
+DICT = ord("{")  # keys and values, then END
+END = ord("0")
+
+DIGIT_BITS = 15
+HEADER = 5

@@ -1,0 +1,95 @@
+"""Parts of the language itself that the compiler finds easier to say in Python."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from mapfold.runtime.intrinsics import bail, external, is_fixed_tuple
+from mapfold.runtime.markers import by_case, outlined
+from mapfold.runtime.syntax import unpack
+
+T = TypeVar("T")
+
+
+def step(iterator: Iterator[T]) -> tuple[T] | None:
+    try:
+        return (iterator.__next__(),)
+    except StopIteration:
+        return None
+
+
+def opposite(equal: Any) -> Any:
+    """`object.__ne__`, given the result of `__eq__`."""
+    return NotImplemented if equal is NotImplemented else not equal
+
+
+def exactly(items: Iterable[T], count: int) -> tuple[T, ...]:
+    try:
+        return unpack(items, count)
+    except ValueError:
+        bail()
+
+
+def is_member(constants: tuple[Any, ...], item: object) -> bool:
+    """`item in frozenset(constants)`."""
+    _require_immutable(item)
+    return item in constants
+
+
+def call_cached(function: Callable[..., T], *arguments: Any) -> T:
+    """Call past an `lru_cache`, where nothing could tell: equal arguments are alike, and so are results."""
+    _require_text_or_ints(arguments)
+    result = function(*arguments)
+    _require_immutable(result)
+    return result
+
+
+def _require_text_or_ints(values: tuple[Any, ...]) -> None:
+    if len(values) > 0:
+        if type(values[0]) is not str and type(values[0]) is not int:
+            bail("an `lru_cache` with such arguments")
+        _require_text_or_ints(values[1:])
+
+
+@by_case
+def _require_immutable(value: Any) -> None:
+    if is_fixed_tuple(value):
+        if len(value) > 0:
+            _require_immutable(value[0])
+            _require_immutable(value[1:])
+    elif not (value is None or isinstance(value, (str, int, float)) or hasattr(value, "hash_value")):
+        bail("a mutable value here")
+
+
+@external("fmod", "double", "double", "double")
+def _fmod(x: float, y: float) -> float:
+    raise NotImplementedError
+
+
+@external("floor", "double", "double")
+def _floor(x: float) -> float:
+    raise NotImplementedError
+
+
+@external("copysign", "double", "double", "double")
+def _copysign(x: float, y: float) -> float:
+    raise NotImplementedError
+
+
+@outlined
+def float_remainder(dividend: float, divisor: float) -> float:
+    remainder = _fmod(dividend, divisor)
+    if not remainder:
+        return _copysign(0.0, divisor)
+    return remainder + divisor if (divisor < 0.0) != (remainder < 0.0) else remainder
+
+
+@outlined
+def float_quotient(dividend: float, divisor: float) -> float:
+    remainder = _fmod(dividend, divisor)
+    quotient = (dividend - remainder) / divisor
+    if remainder and (divisor < 0.0) != (remainder < 0.0):
+        quotient -= 1.0
+    if not quotient:
+        return _copysign(0.0, dividend / divisor)
+    floor = _floor(quotient)
+    return floor + 1.0 if quotient - floor > 0.5 else floor

@@ -1,0 +1,65 @@
+"""Shapes: the types of plain data, written as plain data, so that they can be cached and compared.
+
+A shape is a tuple of variants. A variant is a tuple of a name and the shapes of its parts:
+`("int",)`, `("list", items)`, `("dict", keys, values)`, `("tuple", first, second, ...)`, or
+`("sequence", items)` for a tuple of any length.
+"""
+
+from collections.abc import Collection
+from itertools import chain
+from typing import Any
+
+Variant = tuple[Any, ...]
+Shape = tuple[Variant, ...]
+
+SCALARS = {type(None): "none", bool: "bool", int: "int", float: "float", str: "str"}
+COLLECTIONS = {list: "list", set: "set", frozenset: "frozenset"}
+
+LONGEST_FIXED_TUPLE = 16
+_MOST_TUPLE_LENGTHS = 4
+_DEEPEST = 6
+
+
+class NotPlain(Exception):
+    """A value has no shape. The argument names its type."""
+
+
+def shape_of(values: Collection[Any], depth: int = 0) -> Shape:
+    """The shape that covers all of `values`.
+
+    >>> shape_of([1, None, [2.5]])
+    (('int',), ('list', (('float',),)), ('none',))
+    """
+    classes = set(map(type, values))
+    if classes and depth > _DEEPEST:
+        raise NotPlain("deeply nested value")
+    variants: list[Variant] = []
+    for cls in classes:
+        if cls in SCALARS:
+            variants.append((SCALARS[cls],))
+            continue
+        alike = [value for value in values if type(value) is cls]
+        if cls in COLLECTIONS:
+            variants.append((COLLECTIONS[cls], _items_shape(alike, depth)))
+        elif cls is dict:
+            contents = [value.values() for value in alike]
+            variants.append(("dict", _items_shape(alike, depth), _items_shape(contents, depth)))
+        elif cls is tuple:
+            variants += _tuple_variants(alike, depth)
+        else:
+            raise NotPlain(cls.__name__)
+    return tuple(sorted(variants))
+
+
+def _items_shape(containers: list[Any], depth: int) -> Shape:
+    return shape_of(list(chain.from_iterable(containers)), depth + 1)
+
+
+def _tuple_variants(tuples: list[tuple[Any, ...]], depth: int) -> list[Variant]:
+    lengths = set(map(len, tuples))
+    if len(lengths) > _MOST_TUPLE_LENGTHS or max(lengths) > LONGEST_FIXED_TUPLE:
+        return [("sequence", _items_shape(tuples, depth))]
+    by_length = ([row for row in tuples if len(row) == length] for length in lengths)
+    return [
+        ("tuple", *(shape_of(column, depth + 1) for column in zip(*rows, strict=True))) for rows in by_length
+    ]
