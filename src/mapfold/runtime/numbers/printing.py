@@ -8,6 +8,7 @@ from mapfold.runtime.intrinsics import (
     external,
     float_bits,
     load_u8,
+    low_bits,
     make_text,
     multiply_high,
     null_address,
@@ -15,6 +16,7 @@ from mapfold.runtime.intrinsics import (
     shift_right,
     store_i64,
     store_u8,
+    text_address,
     to_float,
     trailing_zeros,
     truncate,
@@ -34,8 +36,11 @@ _MINUS, _POINT, _ZERO, _REPR = b"-.0r"
 
 # No two decimals of this many digits are the same double.
 _UNIQUE_DIGITS = 15
+_LONGEST_WHOLE_PART = 309
 
-ADD_POINT_ZERO = 2  # CPython's Py_DTSF_ADD_DOT_0
+# CPython's Py_DTSF_ADD_DOT_0 and Py_DTSF_ALT.
+ADD_POINT_ZERO = 2
+ALTERNATE = 4
 
 
 @unchecked
@@ -74,19 +79,22 @@ def _write_long_int(address: Address, value: int) -> Address:
     upper = shift_right(multiply_high(value, _TENTH), 3) // (_EIGHT_DIGITS // 10)
     if upper == 0:
         return _write_short_int(address, value)
-    return write_digits(_write_long_int(address, upper), wrap(value - upper * _EIGHT_DIGITS), 8)
+    if upper < _EIGHT_DIGITS:
+        address = _write_short_int(address, upper)
+    else:
+        address = write_digits(_write_short_int(address, upper // _EIGHT_DIGITS), upper % _EIGHT_DIGITS, 8)
+    return write_digits(address, wrap(value - upper * _EIGHT_DIGITS), 8)
 
 
 @outlined
 @unchecked
 def write_digits(address: Address, value: int, count: int) -> Address:
-    """Exactly `count` digits, one or more, of a value that has no more than that. Zeros lead."""
-    if count > 8:
-        upper = value // _EIGHT_DIGITS
-        address = write_digits(address, upper, count - 8)
-        value -= upper * _EIGHT_DIGITS
-        count = 8
-    store_i64(address, shift_right(_split_digits(value), 64 - count * 8) | _ZEROS)
+    """Exactly `count` digits, from 1 to 16, of a value that has no more than that. Zeros lead."""
+    if count <= 8:
+        store_i64(address, shift_right(_split_digits(value), 64 - count * 8) | _ZEROS)
+    else:
+        store_i64(address, shift_right(_split_digits(value // _EIGHT_DIGITS), 128 - count * 8) | _ZEROS)
+        store_i64(address + (count - 8), _split_digits(value % _EIGHT_DIGITS) | _ZEROS)
     return address + count
 
 
@@ -134,9 +142,28 @@ def int_text(value: int) -> str:
     return make_text(start, write_int(start, value) - start, True)
 
 
+@outlined
+@unchecked
+def int_text_in_base(magnitude: int, bits_per_digit: int, is_upper: bool) -> str:
+    """For a base that is a power of two, up to 16."""
+    digits = text_address("0123456789ABCDEF" if is_upper else "0123456789abcdef")
+    start = end = allocate(64) + 64
+    while magnitude or start == end:
+        start -= 1
+        store_u8(start, load_u8(digits + (magnitude & low_bits(bits_per_digit))))
+        magnitude >>= bits_per_digit
+    return make_text(start, end - start, True)
+
+
 def float_text(value: float) -> str:
     start = allocate(NUMBER_ROOM)
     return make_text(start, write_float(start, value) - start, True)
+
+
+@outlined
+def float_text_as(value: float, kind: int, precision: int, flags: int) -> str:
+    start = allocate(_LONGEST_WHOLE_PART + precision + NUMBER_ROOM)
+    return make_text(start, write_float_as(start, value, kind, precision, flags) - start, True)
 
 
 @external("PyOS_double_to_string", "ptr", "double", "i32", "i32", "i32", "ptr")

@@ -1,1 +1,25 @@
-"""`str`: its operators, methods and formatting, over UTF-8. Importing this registers them."""
+"""`str`: its operators and methods, over UTF-8. Importing this registers them."""
+
+from mapfold.runtime.text import (
+    builder,
+    case,
+    finding,
+    operators,
+    padding,
+    predicates,
+    rewriting,
+    splitting,
+    stripping,
+)
+
+__all__ = [
+    "builder",
+    "case",
+    "finding",
+    "operators",
+    "padding",
+    "predicates",
+    "rewriting",
+    "splitting",
+    "stripping",
+]

@@ -1,10 +1,12 @@
-"""Text of a size that is not known beforehand."""
+"""Making new text: from a fixed number of parts, or in a buffer that grows."""
 
+from mapfold.runtime import syntax
 from mapfold.runtime.intrinsics import (
     VECTOR,
     Address,
     allocate,
     copy_bytes,
+    is_constant,
     known_ascii,
     make_text,
     store_u8,
@@ -12,7 +14,7 @@ from mapfold.runtime.intrinsics import (
     text_size,
     unlikely,
 )
-from mapfold.runtime.markers import outlined, unchecked
+from mapfold.runtime.markers import outlined, replaces, unchecked
 from mapfold.runtime.text.unicode import encode
 
 
@@ -27,7 +29,33 @@ def write_bytes(target: Address, source: Address, size: int) -> Address:
 
 
 def write_text(target: Address, text: str) -> Address:
+    if is_constant(text):
+        copy_bytes(target, text_address(text), text_size(text))
+        return target + text_size(text)
     return write_bytes(target, text_address(text), text_size(text))
+
+
+@replaces(syntax.build_string)
+def concatenate(*parts: str) -> str:
+    if len(parts) == 1:
+        return parts[0]
+    size, is_ascii = _measure(parts)
+    start = allocate(size)
+    _write_all(start, parts)
+    return make_text(start, size, is_ascii)
+
+
+@unchecked
+def _measure(parts: tuple[str, ...]) -> tuple[int, bool]:
+    if len(parts) == 0:
+        return 0, True
+    size, is_ascii = _measure(parts[1:])
+    return text_size(parts[0]) + size, known_ascii(parts[0]) & is_ascii
+
+
+def _write_all(target: Address, parts: tuple[str, ...]) -> None:
+    if len(parts) > 0:
+        _write_all(write_text(target, parts[0]), parts[1:])
 
 
 class TextBuilder:

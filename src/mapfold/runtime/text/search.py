@@ -6,11 +6,14 @@ from mapfold.runtime.intrinsics import (
     compare_bytes,
     count_bits,
     drop_lowest_bit,
+    is_constant,
     leading_zeros,
     load_i64,
     load_u8,
     low_bits,
     match_byte,
+    text_address,
+    text_size,
     trailing_zeros,
 )
 from mapfold.runtime.markers import outlined, unchecked
@@ -85,3 +88,13 @@ def rfind_bytes(address: Address, size: int, needle: Address, needle_size: int) 
             candidates &= low_bits(bit)
         places = offset
     return -1
+
+
+def is_constant_byte(text: str) -> bool:
+    return is_constant(text) and text_size(text) == 1
+
+
+def find_text(address: Address, size: int, needle: str) -> int:
+    if is_constant_byte(needle):
+        return find_byte(address, size, load_u8(text_address(needle)))
+    return find_bytes(address, size, text_address(needle), text_size(needle))

@@ -157,6 +157,10 @@ def is_ascii_space(code: int) -> bool:
     return within(code, 0x09, 0x0D) | within(code, 0x1C, 0x20)
 
 
+def match_ascii_spaces(address: Address) -> int:
+    return match_range(address, 0x09, 0x0D) | match_range(address, 0x1C, 0x20)
+
+
 def is_space(code: int) -> bool:
     return is_ascii_space(code) if code < 0x80 else _is_whitespace(code) != 0
 

@@ -29,7 +29,7 @@ def require_int(value: object) -> int:
     """The value as a plain int, for an argument that may also be a bool."""
     if not isinstance(value, int):
         bail()
-    return value + 0
+    return +value
 
 
 @unchecked
