@@ -1,0 +1,140 @@
+"""`csv.reader`, for rows that end with their line."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from mapfold.runtime.intrinsics import (
+    VECTOR,
+    Address,
+    bail,
+    drop_lowest_bit,
+    is_constant,
+    known_ascii,
+    load_u8,
+    low_bits,
+    make_text,
+    match_byte,
+    text_address,
+    text_size,
+    trailing_zeros,
+    unlikely,
+)
+from mapfold.runtime.markers import by_case, folded, outlined, replaces, unchecked
+from mapfold.runtime.text.builder import TextBuilder
+from mapfold.runtime.text.search import find_byte
+from mapfold.runtime.text.views import piece, require_text
+
+_LINE_FEED, _RETURN, _SPACE = b"\n\r "
+
+# The delimiter, the quote or -1, whether to skip spaces before a field, and the longest field.
+Format = tuple[int, int, bool, int]
+
+
+@folded
+def _format(dialect: str, delimiter: str, quotechar: str, skipinitialspace: bool, quoting: int) -> Format:
+    options = {"delimiter": delimiter, "quotechar": quotechar, "skipinitialspace": skipinitialspace}
+    given = {name: value for name, value in {**options, "quoting": quoting}.items() if value is not ...}
+    found = csv.reader([], dialect, **given).dialect  # type: ignore[arg-type]
+    quote = "" if found.quoting == csv.QUOTE_NONE else found.quotechar or ""
+    marks = found.delimiter + quote + "\r\n" + " " * found.skipinitialspace
+    if (
+        found.quoting not in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONE)
+        or found.escapechar is not None
+        or not found.doublequote
+        or not marks.isascii()
+        or len(set(marks)) < len(marks)
+    ):
+        raise ValueError("this CSV dialect")
+    return ord(found.delimiter), ord(quote) if quote else -1, found.skipinitialspace, csv.field_size_limit()
+
+
+@replaces(csv.reader)
+def reader(
+    lines: Iterable[str],
+    /,
+    dialect: Any = "excel",
+    *,
+    delimiter: Any = ...,
+    quotechar: Any = ...,
+    skipinitialspace: Any = ...,
+    quoting: Any = ...,
+) -> Iterator[list[str]]:
+    if not (is_constant(delimiter) and is_constant(quotechar)):
+        bail("the CSV dialect is not a constant")
+    return _rows(lines, _format(dialect, delimiter, quotechar, skipinitialspace, quoting))
+
+
+def _rows(lines: Iterable[str], form: Format) -> Iterator[list[str]]:
+    for line in lines:
+        yield _row(line, form)
+
+
+@by_case
+@unchecked
+def _row(line: str, form: Format) -> list[str]:
+    require_text(line)
+    delimiter, quote, skips_spaces, longest = form
+    address, size = text_address(line), text_size(line)
+    if unlikely(size > longest):
+        bail()
+    while size > 0 and _is_line_end(load_u8(address + (size - 1))):
+        size -= 1
+    row: list[str] = []
+    if size == 0:
+        return row
+    start = window = 0
+    stops = _stops(address, size, delimiter)
+    while start <= size:
+        while skips_spaces and start < size and load_u8(address + start) == _SPACE:
+            start += 1
+        if load_u8(address + start) == quote and start < size:
+            field, stop = _quoted(address, start + 1, size, quote, known_ascii(line))
+            window = stop + 1 if stop < size else size
+            stops = _stops(address + window, size - window, delimiter)
+        else:
+            while stops == 0:
+                window += VECTOR
+                stops = _stops(address + window, size - window, delimiter)
+            stop = window + trailing_zeros(stops)
+            stops = drop_lowest_bit(stops)
+            field = piece(line, start, stop)
+        if unlikely(stop < size and load_u8(address + stop) != delimiter):
+            bail()
+        row.append(field)
+        start = stop + 1
+    return row
+
+
+def _is_line_end(byte: int) -> bool:
+    return byte == _LINE_FEED or byte == _RETURN
+
+
+def _stops(address: Address, size: int, delimiter: int) -> int:
+    """Where in one vector an unquoted field must end. All that lies past `size` is such a place."""
+    found = match_byte(address, delimiter) | match_byte(address, _LINE_FEED) | match_byte(address, _RETURN)
+    return found | ~low_bits(size)
+
+
+@outlined
+@unchecked
+def _quoted(address: Address, start: int, size: int, quote: int, is_ascii: bool) -> tuple[str, int]:
+    """The field whose contents begin at `start`, and the position after its closing quote."""
+    stop = _next_quote(address, start, size, quote)
+    if stop + 1 == size or load_u8(address + (stop + 1)) != quote:
+        return make_text(address + start, stop - start, is_ascii), stop + 1
+    builder = TextBuilder()
+    while True:
+        builder.append_bytes(address + start, stop - start, is_ascii)
+        if stop + 1 == size or load_u8(address + (stop + 1)) != quote:
+            return builder.finish(), stop + 1
+        start = stop + 1  # the second quote of the pair is text
+        stop = _next_quote(address, stop + 2, size, quote)
+
+
+@unchecked
+def _next_quote(address: Address, start: int, size: int, quote: int) -> int:
+    found = find_byte(address + start, size - start, quote)
+    if found < 0:
+        bail()  # the field goes on in the next line
+    return start + found

@@ -1,0 +1,8 @@
+"""`date`, `datetime`, `timedelta` and `timezone`, as values in registers.
+
+A constant of the real class is turned into its model wherever it is used.
+"""
+
+from mapfold.runtime.dates import constructors
+
+__all__ = ["constructors"]

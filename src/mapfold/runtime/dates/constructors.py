@@ -1,0 +1,86 @@
+"""The ways to make a `date` or a `datetime`."""
+
+from datetime import date, datetime
+from typing import Any
+
+from mapfold.runtime.dates.durations import new_duration, offset_of
+from mapfold.runtime.dates.moments import (
+    EPOCH,
+    Date,
+    DateTime,
+    c_int,
+    checked_date,
+    checked_datetime,
+    date_from_ordinal,
+    datetime_at,
+)
+from mapfold.runtime.dates.parsing import parse_format, parse_iso
+from mapfold.runtime.intrinsics import bail, text_address, text_size
+from mapfold.runtime.markers import replaces
+from mapfold.runtime.text.views import require_text
+
+
+@replaces(date)
+def new_date(year: int, month: int, day: int) -> Date:
+    return checked_date(year, month, day)
+
+
+@replaces(datetime)
+def new_datetime(
+    year: int,
+    month: int,
+    day: int,
+    hour: int = 0,
+    minute: int = 0,
+    second: int = 0,
+    microsecond: int = 0,
+    tzinfo: Any = None,
+) -> DateTime:
+    return checked_datetime((year, month, day, hour, minute, second, microsecond), offset_of(tzinfo))
+
+
+@replaces(date.fromordinal)
+def date_fromordinal(ordinal: int, /) -> Date:
+    return date_from_ordinal(c_int(ordinal))
+
+
+@replaces(datetime.strptime)
+def strptime(text: str, format: str, /) -> DateTime:
+    fields, offset = parse_format(text, format)
+    return checked_datetime(fields, offset)
+
+
+@replaces(datetime.fromisoformat)
+def datetime_fromisoformat(text: str, /) -> DateTime:
+    require_text(text)
+    fields, is_aware, offset = parse_iso(text_address(text), text_size(text))
+    return checked_datetime(fields, offset if is_aware else None)
+
+
+@replaces(date.fromisoformat)
+def date_fromisoformat(text: str, /) -> Date:
+    require_text(text)
+    if text_size(text) > 10:
+        raise ValueError
+    fields = parse_iso(text_address(text), text_size(text))[0]
+    return checked_date(fields[0], fields[1], fields[2])
+
+
+@replaces(datetime.utcfromtimestamp)
+def utcfromtimestamp(timestamp: float, /) -> DateTime:
+    return datetime_at(_instant(timestamp), None)
+
+
+@replaces(datetime.fromtimestamp)
+def fromtimestamp(timestamp: float, tz: Any = None) -> DateTime:
+    offset = offset_of(tz)
+    if offset is None:
+        bail("local time")
+    return datetime_at(_instant(timestamp) + offset, offset)
+
+
+def _instant(timestamp: float) -> int:
+    seconds = new_duration(0, timestamp).total
+    if not 0 <= seconds < 1 << 57:
+        bail()  # some platforms refuse times before 1970, and the year 9999 is near the limit
+    return EPOCH + seconds

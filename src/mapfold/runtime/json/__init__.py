@@ -1,0 +1,5 @@
+"""JSON. `tape` validates a document and indexes it, `values` reads from that index, and `writing` prints."""
+
+from mapfold.runtime.json import values, writing
+
+__all__ = ["values", "writing"]

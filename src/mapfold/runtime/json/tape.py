@@ -1,0 +1,305 @@
+"""One pass that validates a JSON document as CPython does, and leaves a tape of its values in order.
+
+An entry is two words: a payload, and a tag that is `size << 8 | kind`.
+
+    kind           payload                 size
+    INT, FLOAT     the value
+    text, RAW_*    where its bytes lie     how many
+    ARRAY          the end of its items    how many
+    OBJECT         the end of its members  the offset of its last key from this entry, or 0
+
+A member is a key, then its value. A key is its decoded bytes' address and size, and the offset of the key
+before it, so a lookup goes backwards and meets the duplicate that wins first.
+"""
+
+from mapfold.runtime.intrinsics import (
+    VECTOR,
+    Address,
+    allocate,
+    bail,
+    float_bits,
+    load_address,
+    load_i64,
+    load_u8,
+    load_u32,
+    make_text,
+    null_address,
+    select,
+    shift_right,
+    shrink,
+    store_address,
+    store_i64,
+    trailing_zeros,
+    unlikely,
+)
+from mapfold.runtime.json.strings import QUOTE, closing_quote, special_bytes, unescape
+from mapfold.runtime.markers import outlined, unchecked
+from mapfold.runtime.numbers.parsing import parse_float, parse_int
+from mapfold.runtime.text.search import same_bytes
+from mapfold.runtime.text.unicode import within
+
+# The raw kinds are decoded when first read.
+TEXT, ASCII_TEXT, INT, FLOAT, NULL, FALSE, TRUE, ARRAY, OBJECT, RAW_TEXT, RAW_INT, RAW_FLOAT = range(12)
+_DOCUMENT = 12
+
+ENTRY_SIZE = 16
+KEY_SIZE = 24
+
+_DEEPEST = 100
+_SAFE_DIGITS = 18
+_MOST_DIGITS = 640  # the lowest that `sys.set_int_max_str_digits` allows
+
+_SPACE, _COMMA, _COLON, _MINUS, _PLUS, _POINT, _ZERO, _NINE, _E = b" ,:-+.09e"
+_OPEN_ARRAY, _CLOSE_ARRAY, _OPEN_OBJECT, _CLOSE_OBJECT = b"[]{}"
+_TRUE, _FALS, _NULL, _INFI, _NAN = (
+    int.from_bytes(word, "little") for word in (b"true", b"fals", b"null", b"Infi", b"NaN")
+)
+
+
+@outlined
+@unchecked
+def parse(at: Address, size: int, is_ascii: bool) -> Address:
+    """The document's first entry, or null if it is invalid.
+
+    Bytes past the end may be read as syntax, but then `at` is past the end too, which is an error.
+    """
+    end = at + size
+    root = tape = allocate(8 * size + 2 * ENTRY_SIZE * _DEEPEST)
+    text_kind = select(is_ascii, ASCII_TEXT, TEXT)
+    can_shrink = True
+    window, specials = at, special_bytes(at, size)
+    # The innermost open container: its entry, kind and size so far. Its payload is the one around it.
+    parent, inside, tally, depth = root, _DOCUMENT, 0, 0
+    while True:
+        at, byte = _token(at, end)
+        if inside == OBJECT:
+            if unlikely(byte != QUOTE):
+                return null_address()
+            start = at + 1
+            at, window, specials = _next_special(start, end, window, specials)
+            length = at - start
+            if unlikely(load_u8(at) != QUOTE):
+                at = closing_quote(at, end)
+                if at >= end:
+                    return null_address()
+                start, length = unescape(start, at - start)
+                can_shrink = False
+            store_address(tape, start)
+            store_i64(tape + 8, length)
+            store_i64(tape + 16, tally)
+            tally = tape - parent
+            tape += KEY_SIZE
+            at += 1
+            if unlikely(load_u8(at) != _COLON):
+                at = _skip_space(at, end)
+                if load_u8(at) != _COLON:
+                    return null_address()
+            at, byte = _token(at + 1, end)
+        else:
+            tally += 1
+        if unlikely(at >= end):
+            return null_address()
+
+        entry = tape
+        tape += ENTRY_SIZE
+        if byte == QUOTE:
+            start, kind = at + 1, text_kind
+            at, window, specials = _next_special(start, end, window, specials)
+            if unlikely(load_u8(at) != QUOTE):
+                at, kind = closing_quote(at, end), RAW_TEXT
+            _store_span(entry, start, at, kind)
+            at += 1
+        elif within(byte, _ZERO, _NINE) or byte == _MINUS:
+            at = _read_number(entry, at, end)
+        elif byte | 0x20 == _OPEN_OBJECT:  # or an array
+            depth += 1
+            if unlikely(depth > _DEEPEST):
+                bail()
+            store_i64(parent + 8, tally << 8 | inside)
+            store_address(entry, parent)
+            parent, inside, tally = entry, select(byte == _OPEN_OBJECT, OBJECT, ARRAY), 0
+            at, following = _token(at + 1, end)
+            if following != byte + 2:  # not closed at once
+                continue
+        else:
+            at = _read_word(entry, at, end)
+
+        while True:
+            if depth == 0:
+                if at != end and _skip_space(at, end) != end:
+                    return null_address()
+                if can_shrink:
+                    shrink(root, tape - root)
+                return root
+            if unlikely(at >= end):
+                return null_address()
+            byte = load_u8(at)
+            at += 1
+            if byte == _COMMA:
+                break
+            if byte == select(inside == OBJECT, _CLOSE_OBJECT, _CLOSE_ARRAY):
+                closed, parent = parent, load_address(parent)
+                store_address(closed, tape)
+                store_i64(closed + 8, tally << 8 | inside)
+                tag = load_i64(parent + 8)
+                inside, tally = tag & 0xFF, tag >> 8
+                depth -= 1
+            elif not _is_space(byte):
+                return null_address()
+
+
+def _is_space(byte: int) -> bool:
+    return byte <= _SPACE and shift_right(1 << 0x20 | 1 << 0x0D | 1 << 0x0A | 1 << 0x09, byte) & 1 != 0
+
+
+@outlined
+@unchecked
+def _skip_space(at: Address, end: Address) -> Address:
+    while at < end and _is_space(load_u8(at)):
+        at += 1
+    return at
+
+
+@unchecked
+def _token(at: Address, end: Address) -> tuple[Address, int]:
+    """Where the next token starts, and its first byte. One space before it is the usual most."""
+    byte = load_u8(at)
+    if byte <= _SPACE:
+        if unlikely(byte != _SPACE or load_u8(at + 1) <= _SPACE):
+            at = _skip_space(at, end)
+        else:
+            at += 1
+        byte = load_u8(at)
+    return at, byte
+
+
+@unchecked
+def _next_special(at: Address, end: Address, window: Address, specials: int) -> tuple[Address, Address, int]:
+    """The first special byte from `at` on, or else `end`, and the window of marks to use next time.
+
+    One vector's marks serve all the strings in it, which spares each string the latency of its own load.
+    """
+    offset = at - window
+    ahead = select(offset < VECTOR, shift_right(specials, offset & 63), 0)
+    while ahead == 0:
+        window += VECTOR
+        if window < at:
+            window = at
+        if unlikely(window >= end):
+            return end, end, 0
+        at = window
+        ahead = specials = special_bytes(window, end - window)
+    return at + trailing_zeros(ahead), window, specials
+
+
+@unchecked
+def _store_span(entry: Address, start: Address, stop: Address, kind: int) -> None:
+    store_address(entry, start)
+    store_i64(entry + 8, (stop - start) << 8 | kind)
+
+
+@unchecked
+def _read_digits(at: Address, end: Address) -> tuple[Address, int]:
+    value = 0
+    while at < end and within(load_u8(at), _ZERO, _NINE):
+        value = value * 10 + (load_u8(at) - _ZERO)
+        at += 1
+    return at, value
+
+
+@unchecked
+def _read_number(entry: Address, start: Address, end: Address) -> Address:
+    """Where the number ends, or a place past `end` if it is invalid."""
+    is_negative = load_u8(start) == _MINUS
+    first = start + 1 if unlikely(is_negative) else start
+    at, value = _read_digits(first, end)
+    digits = at - first
+    if unlikely(digits == 0 or (load_u8(first) == _ZERO) & (digits > 1)):
+        _refuse_non_finite(first)
+        return end + 1
+    whole_end = at
+    if load_u8(at) == _POINT and at < end:
+        at = _after_digits(at + 1, end)
+    if unlikely(load_u8(at) | 0x20 == _E) and at < end:
+        sign = load_u8(at + 1)
+        at = _after_digits(at + (2 if sign == _MINUS or sign == _PLUS else 1), end)
+    if at != whole_end:
+        _store_span(entry, start, at, RAW_FLOAT)
+    elif unlikely(digits > _SAFE_DIGITS):
+        if digits > _MOST_DIGITS:
+            bail()
+        _store_span(entry, start, at, RAW_INT)
+    else:
+        store_i64(entry, -value if is_negative else value)
+        store_i64(entry + 8, INT)
+    return at
+
+
+@unchecked
+def _after_digits(first: Address, end: Address) -> Address:
+    at, _ = _read_digits(first, end)
+    return at if at > first else end + 1
+
+
+@unchecked
+def _read_word(entry: Address, at: Address, end: Address) -> Address:
+    """Where `true`, `false` or `null` ends, or a place past `end`."""
+    word = load_u32(at)
+    if word == _NULL or word == _TRUE:
+        store_i64(entry + 8, select(word == _NULL, NULL, TRUE))
+        return at + 4
+    if word == _FALS and load_u8(at + 4) == _E:
+        store_i64(entry + 8, FALSE)
+        return at + 5
+    _refuse_non_finite(at)
+    return end + 1
+
+
+def _refuse_non_finite(at: Address) -> None:
+    if load_u32(at) == _INFI or load_u32(at) & 0xFFFFFF == _NAN:
+        bail()
+
+
+# Reading
+
+
+@outlined
+@unchecked
+def settle(entry: Address) -> int:
+    """Decode a raw entry in place, and return its new tag."""
+    address, tag = load_address(entry), load_i64(entry + 8)
+    if tag & 0xFF == RAW_TEXT:
+        address, size = unescape(address, tag >> 8)
+        store_address(entry, address)
+        tag = size << 8 | TEXT
+    elif tag & 0xFF == RAW_INT:
+        store_i64(entry, parse_int(make_text(address, tag >> 8, True)))
+        tag = INT
+    else:
+        store_i64(entry, float_bits(parse_float(make_text(address, tag >> 8, True))))
+        tag = FLOAT
+    store_i64(entry + 8, tag)
+    return tag
+
+
+def size_of(entry: Address) -> int:
+    return load_i64(entry + 8) >> 8
+
+
+@unchecked
+def after(entry: Address) -> Address:
+    """Where a value ends, with all that it contains."""
+    return select(within(load_u8(entry + 8), ARRAY, OBJECT), load_address(entry), entry + ENTRY_SIZE)
+
+
+@outlined
+@unchecked
+def find_member(entry: Address, name: Address, size: int) -> Address:
+    """The entry of an object's value for a key, or null."""
+    offset = size_of(entry)
+    while offset:
+        key = entry + offset
+        if load_i64(key + 8) == size and same_bytes(load_address(key), name, size):
+            return key + KEY_SIZE
+        offset = load_i64(key + 16)
+    return null_address()

@@ -1,0 +1,291 @@
+"""`json.loads`, whose objects and arrays are read-only views of a tape. Only what is read gets built."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from mapfold.runtime.containers.comparing import equal_sequences, occurrences, occurs, same
+from mapfold.runtime.containers.hashing import hash_of
+from mapfold.runtime.containers.indexes import position_of
+from mapfold.runtime.intrinsics import (
+    Address,
+    allocate,
+    bail,
+    fill_bytes,
+    float_from_bits,
+    known_ascii,
+    leading_zeros,
+    load_address,
+    load_i64,
+    low_bits,
+    make_text,
+    null_address,
+    store_address,
+    store_i64,
+    text_address,
+    text_size,
+    unlikely,
+)
+from mapfold.runtime.json import tape
+from mapfold.runtime.json.tape import ENTRY_SIZE, KEY_SIZE
+from mapfold.runtime.markers import by_case, models, outlined, replaces, unchecked
+from mapfold.runtime.text.views import require_text
+
+# Indexing an array of containers is a walk, so a loop over indexes is quadratic. Longer walks bail out.
+_LONGEST_WALK = 1024
+
+
+@replaces(json.loads)
+def loads(s: str) -> Any:
+    require_text(s)
+    entry = tape.parse(text_address(s), text_size(s), known_ascii(s))
+    if unlikely(entry == null_address()):
+        raise json.JSONDecodeError("", "", 0)
+    return value_at(entry)
+
+
+@unchecked
+def value_at(entry: Address) -> Any:
+    tag = load_i64(entry + 8)
+    if tag & 0xFF >= tape.RAW_TEXT:
+        tag = tape.settle(entry)
+    kind = tag & 0xFF
+    if kind <= tape.ASCII_TEXT:
+        return make_text(load_address(entry), tag >> 8, kind == tape.ASCII_TEXT)
+    if kind == tape.INT:
+        return load_i64(entry)
+    if kind == tape.OBJECT:
+        return JsonObject(entry)
+    if kind == tape.FLOAT:
+        return float_from_bits(load_i64(entry))
+    if kind == tape.ARRAY:
+        return JsonArray(entry)
+    if kind == tape.NULL:
+        return None
+    return kind == tape.TRUE
+
+
+@models(list)
+@dataclass(frozen=True, eq=False)
+class JsonArray:
+    entry: Address
+
+    def __len__(self) -> int:
+        return tape.size_of(self.entry)
+
+    def __bool__(self) -> bool:
+        return tape.size_of(self.entry) != 0
+
+    def __iter__(self) -> Iterator[Any]:
+        item, end = self.entry + ENTRY_SIZE, load_address(self.entry)
+        while item < end:
+            yield value_at(item)
+            item = tape.after(item)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return list(self)[index]
+        return value_at(_item(self.entry, position_of(index, len(self))))
+
+    def __contains__(self, item: Any) -> bool:
+        return occurs(item, self)
+
+    def __add__(self, other: Any) -> Any:
+        return list(self) + other
+
+    def __eq__(self, other: Any) -> Any:
+        if isinstance(other, JsonArray):
+            return _equal_arrays(self.entry, other.entry)
+        return equal_sequences(self, other) if isinstance(other, list) else NotImplemented
+
+    def __ne__(self, other: Any) -> bool:
+        return not self == other
+
+    def __iadd__(self, other: Any) -> Any:
+        bail("changing a list from json.loads")
+
+    def copy(self) -> list[Any]:
+        return list(self)
+
+    def count(self, value: Any, /) -> int:
+        return occurrences(value, self)
+
+    def index(self, value: Any, /) -> int:
+        return list(self).index(value)
+
+
+@outlined
+@unchecked
+def _item(array: Address, position: int) -> Address:
+    item = array + ENTRY_SIZE
+    if load_address(array) - item == tape.size_of(array) * ENTRY_SIZE:
+        return item + position * ENTRY_SIZE
+    if position > _LONGEST_WALK:
+        bail()
+    while position:
+        item = tape.after(item)
+        position -= 1
+    return item
+
+
+@outlined
+def _equal_arrays(left: Address, right: Address) -> Any:
+    return equal_sequences(JsonArray(left), JsonArray(right))
+
+
+@models(dict)
+@dataclass(frozen=True, eq=False)
+class JsonObject:
+    entry: Address
+
+    def __len__(self) -> int:
+        return _distinct_keys(self.entry)[1]
+
+    def __bool__(self) -> bool:
+        return tape.size_of(self.entry) != 0
+
+    def __iter__(self) -> Iterator[str]:
+        for key in _keys(self.entry):
+            yield _name(key)
+
+    def __getitem__(self, key: Any) -> Any:
+        found = _find(self.entry, key)
+        if unlikely(found == null_address()):
+            raise KeyError
+        return value_at(found)
+
+    def __contains__(self, key: Any) -> bool:
+        return _find(self.entry, key) != null_address()
+
+    def __eq__(self, other: Any) -> Any:
+        if isinstance(other, JsonObject):
+            return _equal_objects(self.entry, other.entry)
+        return _equal_members(self, other) if isinstance(other, dict) else NotImplemented
+
+    def __ne__(self, other: Any) -> bool:
+        return not self == other
+
+    def get(self, key: Any, default: Any = None, /) -> Any:
+        found = _find(self.entry, key)
+        return default if found == null_address() else value_at(found)
+
+    def copy(self) -> dict[str, Any]:
+        return dict(self.items())
+
+    def keys(self) -> "Keys":
+        return Keys(self)
+
+    def values(self) -> "Values":
+        return Values(self)
+
+    def items(self) -> "Items":
+        return Items(self)
+
+
+@by_case
+def _find(entry: Address, key: Any) -> Address:
+    if isinstance(key, str):
+        return tape.find_member(entry, text_address(key), text_size(key))
+    if key is not None and not isinstance(key, (int, float)):
+        bail()  # it may be unhashable
+    return null_address()
+
+
+def _name(key: Address) -> str:
+    return make_text(load_address(key), load_i64(key + 8), False)
+
+
+@unchecked
+def _keys(entry: Address) -> Iterator[Address]:
+    at, count = _distinct_keys(entry)
+    end = at + 8 * count
+    while at < end:
+        yield load_address(at)
+        at += 8
+
+
+@outlined
+@unchecked
+def _distinct_keys(entry: Address) -> tuple[Address, int]:
+    """An array of an object's keys, and its length. A name's last key takes the place of its first."""
+    count, offset = 0, tape.size_of(entry)
+    while offset:
+        count, offset = count + 1, load_i64(entry + (offset + 16))
+    mask = low_bits(65 - leading_zeros(count))
+    keys = allocate(8 * (count + mask + 1))
+    slots = keys + 8 * count  # a hash table of places in `keys`
+    fill_bytes(slots, 0xFF, 8 * (mask + 1))
+    count, key = 0, entry + ENTRY_SIZE
+    while key < load_address(entry):
+        slot = hash_of(_name(key)) & mask
+        while True:
+            place = load_i64(slots + 8 * slot)
+            if place < 0:
+                place, count = count, count + 1
+                store_i64(slots + 8 * slot, place)
+                break
+            if _name(load_address(keys + 8 * place)) == _name(key):
+                break
+            slot = slot + 1 & mask
+        store_address(keys + 8 * place, key)
+        key = tape.after(key + KEY_SIZE)
+    return keys, count
+
+
+def _equal_members(left: JsonObject, right: Any) -> bool:
+    for key, value in left.items():
+        if key not in right or not same(value, right[key]):
+            return False
+    return len(left) == len(right)
+
+
+@outlined
+def _equal_objects(left: Address, right: Address) -> bool:
+    return _equal_members(JsonObject(left), JsonObject(right))
+
+
+@dataclass(frozen=True, eq=False)
+class _View:
+    source: JsonObject
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def __eq__(self, other: object) -> bool:
+        bail("comparing views of a dict from json.loads")
+
+    def __ne__(self, other: object) -> bool:
+        return self.__eq__(other)
+
+
+@models(type({}.keys()))
+@dataclass(frozen=True, eq=False)
+class Keys(_View):
+    def __iter__(self) -> Iterator[str]:
+        return self.source.__iter__()
+
+    def __contains__(self, key: Any) -> bool:
+        return key in self.source
+
+
+@models(type({}.values()))
+@dataclass(frozen=True, eq=False)
+class Values(_View):
+    def __iter__(self) -> Iterator[Any]:
+        for key in _keys(self.source.entry):
+            yield value_at(key + KEY_SIZE)
+
+    def __contains__(self, value: Any) -> bool:
+        return occurs(value, self)
+
+
+@models(type({}.items()))
+@dataclass(frozen=True, eq=False)
+class Items(_View):
+    def __iter__(self) -> Iterator[tuple[str, Any]]:
+        for key in _keys(self.source.entry):
+            yield _name(key), value_at(key + KEY_SIZE)
+
+    def __contains__(self, item: Any) -> bool:
+        bail("searching the items of a dict from json.loads")
