@@ -1,3 +1,11 @@
 """MapReduce for plain Python functions."""
 
+from mapfold.api.configuration import settings
+from mapfold.api.dataset import Dataset, from_records
+from mapfold.api.job import Job, map_reduce
+from mapfold.engines.driver import Report
+from mapfold.errors import MapfoldError
+from mapfold.task.counters import increment
+
+__all__ = ["Dataset", "Job", "MapfoldError", "Report", "from_records", "increment", "map_reduce", "settings"]
 __version__ = "0.1.0"

@@ -1,0 +1,87 @@
+"""`mapfold run`."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from types import ModuleType
+from typing import Literal
+
+from mapfold.api.configuration import settings
+from mapfold.api.dataset import Dataset, explanation, write_lines
+from mapfold.api.job import Job, map_reduce
+from mapfold.engines.driver import Report
+from mapfold.errors import MissingInputError, UsageError
+from mapfold.storage.paths import STANDARD_INPUT
+
+SUMMARY = "run a Python file's mapper and reducer over lines of text"
+
+_NATIVE: dict[str, bool | Literal["auto"]] = {"auto": "auto", "true": True, "false": False}
+
+
+def add_command(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("job", metavar="JOB.py", help="defines mapper, and optionally reducer and combiner")
+    add(
+        "inputs",
+        metavar="INPUT",
+        nargs="*",
+        default=[],
+        help="a file, folder or glob; - or none is standard input",
+    )
+    add("-o", "--output", metavar="DIR", help="a new folder for the result (default: standard output)")
+    add("--explain", action="store_true", help="show how the job would run, instead of running it")
+    add("--workers", type=int, metavar="N", help="processes to use (default: one per core)")
+    add("--scratch", metavar="DIR", help="where temporary files go")
+    add("--native", type=str.lower, choices=_NATIVE, default="auto", help="whether to compile the functions")
+    parser.set_defaults(command=run)
+
+
+def run(options: Namespace) -> None:
+    with settings(workers=options.workers, scratch=options.scratch, native=_NATIVE[options.native]):
+        result = load_job(options.job)(*(options.inputs or [STANDARD_INPUT]))
+        if options.explain:
+            print(explanation(result))
+            return
+        report = _print(result) if options.output is None else result.save(options.output)
+    for name, count in report.counters.items() if report else ():
+        print(f"{name}: {count}", file=sys.stderr)
+
+
+def load_job(path: str) -> Job:
+    """Run a job file as Python would run a script, but under a name that keeps its `__main__` block idle."""
+    if not os.path.isfile(path):
+        raise MissingInputError(f"no such job file: {path!r}")
+    if not path.endswith(".py"):
+        raise UsageError(f"the job must be a .py file, and comes before the inputs: got {path!r}")
+    module = sys.modules["__job__"] = ModuleType("__job__")
+    module.__file__ = os.path.abspath(path)
+    sys.path.insert(0, os.path.dirname(module.__file__))
+    with open(path, "rb") as file:
+        source = file.read()
+    names = vars(module)
+    exec(compile(source, module.__file__, "exec"), names)
+    if "mapper" not in names:
+        raise UsageError(f"{path} must define a function mapper(key, line)")
+    return map_reduce(names["mapper"], names.get("reducer"), combiner=names.get("combiner"))
+
+
+def _print(result: Dataset) -> Report | None:
+    try:
+        return write_lines(result, _write_out)
+    except _ReaderLeft:
+        # As with `| head`. Python would otherwise complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return None
+
+
+class _ReaderLeft(Exception):
+    """Standard output was closed. A broken pipe in the user's own code is a failure, and this is not."""
+
+
+def _write_out(data: bytes) -> None:
+    try:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise _ReaderLeft from None

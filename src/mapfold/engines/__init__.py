@@ -1,0 +1,1 @@
+"""Scheduling: which tasks there are, and which process runs each."""

@@ -1,0 +1,31 @@
+"""How a stage may run, judged from its functions' code. Running and explaining both ask here.
+
+Only a job that outgrows the calling process pays for these imports.
+"""
+
+from mapfold.plan.stages import Stage
+
+
+def reason_to_stay(stage: Stage) -> str | None:
+    """Why the stage must run in order in the calling process, if it must."""
+    from mapfold.compiler.effects import shared_write
+
+    for step in stage.steps:
+        if write := shared_write(step.function):
+            return f"the {step.role} {write.description} ({write.filename}, line {write.line})"
+    return None
+
+
+def early_combining(stage: Stage) -> int | None:
+    """What the reducer observes of the stage's values, if a summary of ints can stand for them."""
+    if stage.shuffle is None or stage.shuffle.combiner is not None:
+        return None
+    from mapfold.compiler.combining import observed_by
+
+    return observed_by(stage.shuffle.reducer)
+
+
+def opens_debugger(stage: Stage) -> bool:
+    """Time spent at a breakpoint must not send the remaining records to a process with no terminal."""
+    codes = (getattr(step.function, "__code__", None) for step in stage.steps)
+    return any(name in ("breakpoint", "set_trace") for code in codes if code for name in code.co_names)

@@ -1,0 +1,26 @@
+"""What a run may use."""
+
+import os
+from typing import Literal, NamedTuple
+
+
+class Options(NamedTuple):
+    """The public settings, then tuning that only tests change."""
+
+    workers: int | None = None
+    scratch: str | None = None
+    native: bool | Literal["auto"] = "auto"
+
+    # The most input for one task. Large tasks combine more, and leave fewer runs to merge.
+    split_size: int = 512 << 20
+    # A stage with more input than this goes straight to workers.
+    small_size: int = 8 << 20
+    # Seconds that a job may spend in the calling process before workers take over.
+    patience: float = 0.15
+    may_fork: bool = True
+
+    @property
+    def worker_count(self) -> int:
+        if self.workers is not None:
+            return self.workers
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,1 @@
+"""Bytes on disk: input text, keys, values, runs, record files and committed output."""

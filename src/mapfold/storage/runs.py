@@ -1,0 +1,138 @@
+"""Key-sorted runs with a sparse index, laid out as `runtime.layout` says."""
+
+import struct
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+from operator import itemgetter
+from typing import NamedTuple
+
+from mapfold.runtime.layout import ENTRY_HEADER, ENTRY_HEADER_SIZE, RUN_PADDING
+from mapfold.storage.scratch import read_range
+
+_HEADER = struct.Struct(ENTRY_HEADER)
+_READ_SIZE = 64 << 10
+
+# Key, spelling, values, and their count, which is negative for one value repeated.
+Entry = tuple[bytes, bytes, bytes, int]
+
+
+class Run(NamedTuple):
+    """`samples` is the index: the key and file offset of the first entry, and of one in each stride."""
+
+    path: str
+    start: int
+    end: int
+    entries: int
+    samples: list[tuple[bytes, int]]
+    pickled: bool
+
+
+class RunSlice(NamedTuple):
+    """Whole entries of a run, between two file offsets."""
+
+    run: Run
+    start: int
+    end: int
+
+
+def index_stride(run_size: int) -> int:
+    return max(1, min(64 << 10, run_size // 64))
+
+
+def pack_entry(key: bytes, spelling: bytes, values: bytes, count: int) -> bytes:
+    return _HEADER.pack(len(key), len(spelling), len(values), count) + key + spelling + values
+
+
+class RunFile:
+    """The file that takes all the runs of one task."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.runs: list[Run] = []
+
+    def add_entries(self, packed: list[bytes], pickled: bool) -> None:
+        """Append a run of entries from `pack_entry`, which are in key order."""
+        offsets = [0, *accumulate(map(len, packed))]
+        size = offsets.pop()
+        marks = {bisect_left(offsets, mark) for mark in range(0, size, index_stride(size))}
+        sampled = [offsets[mark] for mark in sorted(marks) if mark < len(offsets)]
+        self.add(b"".join(packed), len(packed), sampled, pickled)
+
+    def add(
+        self, data: bytes | memoryview, entries: int, sampled: Iterable[int], pickled: bool = False
+    ) -> None:
+        """Append a finished run. `sampled` are the offsets in `data` of the entries to index, from zero."""
+        if not entries:
+            return
+        start = self.runs[-1].end if self.runs else 0
+        samples = []
+        for offset in sampled:
+            key_start = offset + ENTRY_HEADER_SIZE
+            key_end = key_start + _HEADER.unpack_from(data, offset)[0]
+            samples.append((bytes(data[key_start:key_end]), start + offset))
+        with open(self.path, "ab") as file:
+            file.write(data)
+        self.runs.append(Run(self.path, start, start + len(data), entries, samples, pickled))
+
+    def finish(self) -> list[Run]:
+        if self.runs:
+            with open(self.path, "ab") as file:
+                file.write(bytes(RUN_PADDING))
+        return self.runs
+
+
+def read_entries(part: RunSlice) -> Iterator[Entry]:
+    """Stream a slice's entries. No file stays open, so any number of runs can be merged."""
+    unpack = _HEADER.unpack_from
+    offset, wanted = part.start, _READ_SIZE
+    while offset < part.end:
+        data = read_range(part.run.path, offset, min(offset + wanted, part.end))
+        position, size, wanted = 0, len(data), _READ_SIZE
+        while (key_start := position + ENTRY_HEADER_SIZE) <= size:
+            key_size, spelling_size, values_size, count = unpack(data, position)
+            key_end = key_start + key_size
+            values_start = key_end + spelling_size
+            end = values_start + values_size
+            if end > size:
+                wanted += end - position
+                break
+            yield data[key_start:key_end], data[key_end:values_start], data[values_start:end], count
+            position = end
+        offset += position
+
+
+def slice_run(run: Run, low: bytes, high: bytes | None) -> RunSlice:
+    """Exactly the entries whose keys are from `low` up to, but not including, `high`."""
+    return RunSlice(run, _seek(run, low), run.end if high is None else _seek(run, high))
+
+
+def _seek(run: Run, key: bytes) -> int:
+    before = bisect_left(run.samples, key, key=itemgetter(0))
+    if before == 0:
+        return run.start
+    offset = run.samples[before - 1][1]
+    for found, spelling, values, _ in read_entries(RunSlice(run, offset, run.end)):
+        if found >= key:
+            break
+        offset += ENTRY_HEADER_SIZE + len(found) + len(spelling) + len(values)
+    return offset
+
+
+def cut_keys(runs: Sequence[Run], low: bytes, high: bytes | None, parts: int) -> list[bytes]:
+    """Fewer than `parts` keys that cut a key range into pieces of about equal size."""
+    weighted = sorted(
+        (key, end - start)
+        for run in runs
+        for (key, start), (_, end) in zip(run.samples, [*run.samples[1:], (b"", run.end)], strict=True)
+        if low <= key and (high is None or key < high)
+    )
+    total = sum(weight for _, weight in weighted)
+    cuts: list[bytes] = []
+    passed, previous = 0, None
+    for key, weight in weighted:
+        if key != previous and passed * parts >= total * (len(cuts) + 1):
+            cuts.append(key)
+        passed += weight
+        previous = key
+    return cuts

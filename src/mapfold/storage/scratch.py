@@ -1,0 +1,54 @@
+"""The private folder that holds one job's intermediate files."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+
+def unique_path(folder: str, prefix: str) -> str:
+    """A fresh name, so that two attempts at a task never write the same file."""
+    return os.path.join(folder, f"{prefix}-{os.urandom(8).hex()}")
+
+
+def read_range(path: str, start: int, end: int) -> bytes:
+    with open(path, "rb") as file:
+        file.seek(start)
+        data = file.read(end - start)
+    if len(data) < end - start:
+        raise OSError(f"the scratch file {path} was cut short")
+    return data
+
+
+@contextmanager
+def temporary_folder(parent: str, prefix: str, mode: int) -> Iterator[str]:
+    """A new folder for files only, removed on leaving unless it has been renamed."""
+    folder = unique_path(os.path.abspath(parent), prefix)
+    owner = os.getpid()
+    os.mkdir(folder, mode)
+    try:
+        yield folder
+    finally:
+        if os.getpid() == owner:
+            with suppress(FileNotFoundError):
+                for name in os.listdir(folder):
+                    os.unlink(os.path.join(folder, name))
+                os.rmdir(folder)
+
+
+@contextmanager
+def scratch_folder(parent: str | None) -> Iterator[str]:
+    if parent is None:
+        parent = _system_temporary_folder()
+    os.makedirs(parent, exist_ok=True)
+    with temporary_folder(parent, "mapfold", 0o700) as folder:
+        yield folder
+
+
+def _system_temporary_folder() -> str:
+    # Importing tempfile takes longer than a small job, so try its usual answer first.
+    usual = os.environ.get("TMPDIR") or "/tmp"
+    if os.name == "posix" and os.access(usual, os.W_OK | os.X_OK):
+        return usual
+    import tempfile
+
+    return tempfile.gettempdir()

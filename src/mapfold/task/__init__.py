@@ -1,0 +1,1 @@
+"""What one task does: read a source, apply one user function, write a sink."""

@@ -1,0 +1,67 @@
+"""Which kernel a task needs, and whether it is worth running."""
+
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from mapfold.compiler.kernels import Gap, Kernel, compile_kernel
+from mapfold.plan.stages import Step
+from mapfold.runtime.kernels import state
+from mapfold.runtime.shapes import Shape, plain_shape, widened
+from mapfold.storage.merging import key_of, values_of
+from mapfold.storage.runs import RunSlice, read_entries
+from mapfold.task.sinks import RecordSink, RunSink, Sink, TextSink
+from mapfold.task.sources import KeyRange, MemorySource, PageSource, Source, TextSource
+
+_SOURCE_KINDS = {TextSource: "lines", MemorySource: "values", PageSource: "pairs", KeyRange: "groups"}
+_SINK_KINDS = {RunSink: "table", TextSink: "text", RecordSink: "records"}
+
+_SAMPLED_PLACES = 16
+_SAMPLED_VALUES = 32
+
+
+class Shapes(NamedTuple):
+    """The types that a kernel expects of its input. A record of any others bails out."""
+
+    keys: Shape = ()
+    values: Shape = ()
+
+    def covering(self, keys: list[Any], values: list[Any]) -> "Shapes":
+        return Shapes(widened(self.keys, plain_shape(keys)), widened(self.values, plain_shape(values)))
+
+
+def sampled_shapes(source: Source) -> Shapes:
+    if isinstance(source, MemorySource):
+        return Shapes().covering([], _spread(source.records, _SAMPLED_PLACES * _SAMPLED_VALUES))
+    if isinstance(source, PageSource):
+        pages = (part.page for part in _spread(source.slices, 2) if not part.page.pickled)
+        pairs = [pair for page in pages for pair in _spread(page.load(), _SAMPLED_PLACES * _SAMPLED_VALUES)]
+        return Shapes().covering([key for key, _ in pairs], [value for _, value in pairs])
+    if isinstance(source, KeyRange):
+        places = [
+            RunSlice(run, offset, run.end) for run in source.runs for _, offset in _spread(run.samples, 8)
+        ]
+        entries = [next(read_entries(place)) for place in _spread(places, _SAMPLED_PLACES)]
+        # Pickles stay as bytes, which have no shape.
+        values = chain.from_iterable(
+            islice(values_of(entry, pickled=False), _SAMPLED_VALUES) for entry in entries
+        )
+        return Shapes().covering(list(map(key_of, entries)), list(values))
+    return Shapes()
+
+
+def _spread(items: Any, count: int) -> list[Any]:
+    return list(items[:: len(items) // count + 1])
+
+
+def kernel_for(step: Step, source: type[Source], shapes: Shapes, sink: Sink) -> Kernel:
+    observed = sink.observed if isinstance(sink, RunSink) and sink.observed is not None else state.EVERY_VALUE
+    constants = (_SOURCE_KINDS[source], *shapes, _SINK_KINDS[type(sink)], observed)
+    return compile_kernel("mapfold.runtime.kernels.loops:run", step.function, *constants)
+
+
+def obstacle(kernel: Kernel) -> Gap | None:
+    """What keeps every record that matters from running natively, if anything does."""
+    is_stuck = state.FINISHES not in kernel.reached or (kernel.gaps and state.EMITS not in kernel.reached)
+    if kernel.code is None or is_stuck:
+        return kernel.gaps[0] if kernel.gaps else Gap("its input is not plain data, or it always raises")
+    return None

@@ -1,0 +1,187 @@
+"""Feeds lay a source's records out in memory for a kernel, a stretch at a time."""
+
+import ctypes
+import marshal
+import mmap
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from io import BytesIO
+from typing import Any, NamedTuple
+
+from mapfold.compiler.execution import Callback, Execution, Fields, Memory, address_of
+from mapfold.compiler.kernels import Kernel, compile_kernel
+from mapfold.runtime.intrinsics import PADDING
+from mapfold.runtime.kernels import state
+from mapfold.runtime.layout import ENTRY_HEADER_SIZE
+from mapfold.storage.merging import groups_of
+from mapfold.storage.runs import HEADER, Entry, RunSlice, unpack_entries
+from mapfold.storage.scratch import read_range
+from mapfold.storage.text import Block, BlockReader
+from mapfold.storage.values import dump_items, load_items
+from mapfold.task.sources import (
+    Batch,
+    KeyRange,
+    MemorySource,
+    PageSource,
+    Resume,
+    Source,
+    TextSource,
+    group_batch,
+    line_batch,
+    memory_batch,
+    pair_batch,
+)
+
+_RECORDS_AT_ONCE = 4096
+_RESIDENT_RUN_BYTES = 16 << 20
+
+
+class Single(NamedTuple):
+    """One record for CPython, the source that follows it, and the address of the next."""
+
+    batch: Batch
+    resume: Resume
+    following: int
+
+
+class Stretch(NamedTuple):
+    """Records between two addresses. `single` takes a record's address, and its number in the stretch."""
+
+    start: int
+    end: int
+    single: Callable[[int, int], Single]
+
+
+def stretches(source: Source, fields: Fields) -> Iterator[Stretch]:
+    if isinstance(source, TextSource):
+        return _lines(source, fields)
+    if isinstance(source, KeyRange):
+        return _Merge(source, fields).stretches()
+    return _values(source) if isinstance(source, MemorySource) else _pairs(source)
+
+
+def _lines(source: TextSource, fields: Fields) -> Iterator[Stretch]:
+    def single(index: int, block: Block, base: int, address: int, _: int) -> Single:
+        rest = block.narrowed(address - base, block.end)
+        line = rest.narrowed(rest.start, rest.start + rest.offset_after(1) - rest.offset)
+        return Single(line_batch(line), partial(source.after, index, line), base + line.end)
+
+    reader = BlockReader()
+    for index, split in enumerate(source.splits):
+        name = _padded(dump_items([split.file.name]))
+        fields[state.FILE_NAME] = address_of(name)
+        for block in reader.read(split):
+            base = address_of(block.buffer)
+            yield Stretch(base + block.start, base + block.end, partial(single, index, block, base))
+
+
+def _padded(data: bytes) -> bytearray:
+    return bytearray(data) + bytes(PADDING)
+
+
+def _values(source: MemorySource) -> Iterator[Stretch]:
+    def single(start: int, address: int, number: int) -> Single:
+        record = source.records[start + number]
+        batch = memory_batch([record], source.first + start + number)
+        return Single(batch, partial(source.after, start + number), address + len(_marshalled([record])))
+
+    for start in range(0, len(source.records), _RECORDS_AT_ONCE):
+        data = _padded(_marshalled(list(source.records[start : start + _RECORDS_AT_ONCE])))
+        yield Stretch(address_of(data), address_of(data) + len(data) - PADDING, partial(single, start))
+
+
+def _marshalled(records: list[Any]) -> bytes:
+    """What marshal cannot write becomes an item of bytes, on which a kernel bails out."""
+    try:
+        return dump_items(records)
+    except ValueError:
+        return b"".join(_marshalled([record]) for record in records) if records[1:] else dump_items([b""])
+
+
+def _pairs(source: PageSource) -> Iterator[Stretch]:
+    def single(index: int, stream: BytesIO, base: int, address: int, number: int) -> Single:
+        start = stream.seek(address - base)
+        end = _skip_pairs(stream, 1)
+        key, value = load_items(stream.getvalue()[start:end], 2)
+        return Single(
+            pair_batch([(key, value)]), lambda *_: source.after(index, number + 1, None), base + end
+        )
+
+    for index, (page, first, last) in enumerate(source.slices):
+        stream = BytesIO(read_range(page.path, page.start, page.end))
+        data = _padded(stream.getvalue())
+        start = _skip_pairs(stream, first)
+        end = page.end - page.start if last == page.pairs else _skip_pairs(stream, last - first)
+        base = address_of(data)
+        yield Stretch(base + start, base + end, partial(single, index, stream, base))
+
+
+def _skip_pairs(stream: BytesIO, count: int) -> int:
+    for _ in range(2 * count):
+        marshal.load(stream)
+    return stream.tell()
+
+
+def merge_kernel() -> Kernel:
+    return compile_kernel("mapfold.runtime.kernels.merging:merge")
+
+
+class _Merge:
+    """Maps the runs into memory, and lets go of their pages as they are read."""
+
+    def __init__(self, source: KeyRange, fields: Fields) -> None:
+        self._source, self._slices = source, source.slices()
+        self._pickled = any(part.run.pickled for part in self._slices)
+        self._maps = {path: _map(path) for path in {part.run.path for part in self._slices}}
+        self._resident = 0
+        self._release = Callback(self._count_read)
+        fields[state.RELEASE] = self._release.address
+
+    def stretches(self) -> Iterator[Stretch]:
+        merging, heap = Execution(merge_kernel()), self._cursors(self._slices)
+        # A batch has a count and an address per entry, and then the rest of its last group.
+        longest_group = sum(
+            min(4 * part.run.entries, (part.end - part.start) // ENTRY_HEADER_SIZE) for part in self._slices
+        )
+        groups = Memory(16 * (state.BATCH_BYTES // ENTRY_HEADER_SIZE + 2) + 8 * longest_group)
+        request = Fields(state.REQUEST_SIZE)
+        request[state.SOURCE] = heap.address
+        request[state.SOURCE_END] = heap.address + state.CURSOR_SIZE * len(self._slices)
+        while request[state.SOURCE_END] > heap.address:
+            request[state.TARGET] = groups.address
+            merging.run(request.address)
+            yield Stretch(groups.address, request[state.TARGET], self._single)
+            self._count_read(state.BATCH_BYTES)
+
+    def _cursors(self, slices: Sequence[RunSlice]) -> Fields:
+        heap = Fields(state.CURSOR_SIZE * len(slices))
+        for rank, (run, start, end) in enumerate(slices):
+            base, at = address_of(self._maps[run.path]), state.CURSOR_SIZE * rank
+            heap[at], heap[at + 8], heap[at + 16] = base + start, base + end, rank
+        return heap
+
+    def _single(self, address: int, _: int) -> Single:
+        self._release.check()
+        count = ctypes.c_int64.from_address(address).value
+        entries = map(self._entry_at, (ctypes.c_int64 * count).from_address(address + 8))
+        return Single(
+            group_batch(groups_of(entries, self._pickled)), self._source.after, address + 8 * (1 + count)
+        )
+
+    def _entry_at(self, address: int) -> Entry:
+        size = ENTRY_HEADER_SIZE + sum(HEADER.unpack(ctypes.string_at(address, ENTRY_HEADER_SIZE))[:3])
+        self._count_read(size)
+        return next(unpack_entries(ctypes.string_at(address, size)))
+
+    def _count_read(self, size: int) -> None:
+        self._resident += size
+        if self._resident > _RESIDENT_RUN_BYTES and hasattr(mmap, "MADV_DONTNEED"):
+            self._resident = 0
+            for pages in self._maps.values():
+                pages.madvise(mmap.MADV_DONTNEED)
+
+
+def _map(path: str) -> mmap.mmap:
+    # Writable only because ctypes gives no address for a buffer that is not.
+    with open(path, "r+b") as file:
+        return mmap.mmap(file.fileno(), 0)

@@ -1,0 +1,125 @@
+"""The memory of a native hash table, which grows to a limit and then drains. See `runtime.kernels.table`."""
+
+from collections.abc import Callable
+
+from mapfold.compiler.execution import Callback, Execution, Fields, Memory, address_of
+from mapfold.compiler.kernels import Kernel, compile_kernel
+from mapfold.runtime.kernels import state
+from mapfold.runtime.layout import ENTRY_HEADER_SIZE, RUN_PADDING
+from mapfold.runtime.summaries import tracked
+from mapfold.storage.runs import index_stride
+
+# Takes a run, its number of keys, and the offsets of the entries to index.
+TakeRun = Callable[[memoryview, int, list[int]], None]
+
+# The limit on the slots' bytes. Keys and values may each take half as much again.
+SLOTS_LIMIT = 64 << 20
+
+_FIRST_SLOTS = 256
+_GROWTH = 4
+_SORT_ROOM_PER_KEY = 32
+_LONGEST_INT = 15
+_WORTH_HUGE_PAGES = 1 << 20
+
+
+def table_kernel() -> Kernel:
+    return compile_kernel("mapfold.runtime.kernels.draining:serve")
+
+
+def _memory(size: int) -> Memory:
+    return Memory(size, huge_pages=size >= _WORTH_HUGE_PAGES)
+
+
+class Table:
+    def __init__(self, fields: Fields, observed: int, take_run: TakeRun) -> None:
+        self.callback = Callback(self._make_room)
+        self._fields, self._take_run = fields, take_run
+        self._is_summary = observed != state.EVERY_VALUE
+        # A kernel's arena cannot be shared with a call made while it waits.
+        self._adding, self._draining = Execution(table_kernel()), Execution(table_kernel())
+        self._slot_size = 64 if self._is_summary and tracked(observed).bit_count() > 1 else 32
+        fields[state.CALLBACK] = self.callback.address
+        fields[state.OBSERVED] = observed
+        fields[state.SLOT_SIZE] = self._slot_size
+        self._use_slots(_memory(min(_FIRST_SLOTS * self._slot_size, SLOTS_LIMIT)))
+        self._use_stores(SLOTS_LIMIT // 2)
+        self._workspace = Memory(1)
+
+    def add_entries(self, packed: bytearray) -> bool:
+        """Add entries of one value each. False if a summary cannot take one of them."""
+        size = len(packed)
+        packed += bytes(RUN_PADDING)
+        request = self._request(state.ADD_ENTRIES, address_of(packed), size)
+        added = self._adding.run(request.address)
+        self.callback.check()
+        return added
+
+    def drain(self) -> None:
+        fields = self._fields
+        keys = fields[state.KEY_COUNT]
+        if not keys:
+            return
+        key_bytes = 16 * keys + fields[state.KEYS_TOP] - fields[state.KEYS]
+        bound = ENTRY_HEADER_SIZE * keys + key_bytes + fields[state.OUT] - fields[state.LOG]
+        stride = index_stride(bound)
+        if self._is_summary:
+            bound = 4 * (bound + _LONGEST_INT * keys)
+        index_at = _SORT_ROOM_PER_KEY * (keys + 1)
+        run_at = index_at + 8 * (bound // stride + 2)
+        if self._workspace.size < run_at + bound:
+            self._workspace = _memory((run_at + bound) * 5 // 4)
+        start = self._workspace.address
+        request = self._request(state.DRAIN, start, 0)
+        request[state.INDEX], request[state.TARGET], request[state.STRIDE] = (
+            start + index_at,
+            start + run_at,
+            stride,
+        )
+        self._serve(request)
+        written = self._workspace.bytes
+        offsets = written[index_at : request[state.INDEX] - start].cast("q").tolist()
+        self._take_run(written[run_at : request[state.TARGET] - start], keys, offsets)
+        fields[state.KEY_COUNT] = 0
+
+    def close(self) -> None:
+        """Free the memory now: the callback's cycle would keep it until a collection."""
+        vars(self).clear()
+
+    def _make_room(self, needed: int) -> None:
+        fields = self._fields
+        has_room = needed <= min(
+            fields[state.KEYS_END] - fields[state.KEYS_TOP], fields[state.OUT_END] - fields[state.OUT]
+        )
+        if has_room and self._slots.size < SLOTS_LIMIT:
+            old = self._slots
+            self._use_slots(_memory(min(old.size * _GROWTH, SLOTS_LIMIT)))
+            self._serve(self._request(state.REHASH, old.address, old.size))
+            return
+        self.drain()
+        self._slots.clear(self._slots.size)
+        if needed > self._keys.size:
+            self._use_stores(2 * needed)
+        fields[state.KEYS_TOP], fields[state.OUT] = self._keys.address, self._log.address
+
+    def _use_slots(self, slots: Memory) -> None:
+        self._slots, fields = slots, self._fields
+        fields[state.SLOTS], fields[state.SLOTS_MASK] = slots.address, slots.size - self._slot_size
+        # A collision costs a wrong guess at a branch, so stay sparse while there is room to.
+        eighths_full = 5 if slots.size == SLOTS_LIMIT else 4 if slots.size > 4 << 20 else 2
+        fields[state.KEY_LIMIT] = slots.size // self._slot_size * eighths_full // 8
+
+    def _use_stores(self, size: int) -> None:
+        self._keys, self._log, fields = _memory(size), _memory(size), self._fields
+        fields[state.KEYS] = fields[state.KEYS_TOP] = self._keys.address
+        fields[state.LOG] = fields[state.OUT] = self._log.address
+        fields[state.KEYS_END], fields[state.OUT_END] = self._keys.address + size, self._log.address + size
+
+    def _request(self, operation: int, source: int, size: int) -> Fields:
+        request = Fields(state.REQUEST_SIZE)
+        request[state.OPERATION], request[state.TABLE] = operation, self._fields.address
+        request[state.SOURCE], request[state.SOURCE_END] = source, source + size
+        return request
+
+    def _serve(self, request: Fields) -> None:
+        if not self._draining.run(request.address):
+            raise MemoryError("no room to sort a table")
