@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mapfold.runtime.csv_rows import reader
+from mapfold.runtime.csv_rows import dict_reader, reader, text_lines
 from mapfold.runtime.intrinsics import Bailout
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
@@ -39,3 +39,10 @@ def test_any_line_is_read_as_csv_reads_it_or_bails_out(line, dialect):
 def test_a_field_that_spans_lines_bails_out():
     with pytest.raises(Bailout):
         next(reader(['a,"b', 'c"']))
+
+
+def test_named_fields_from_a_string_file():
+    text = 'a,"b,c"\r\n\né,\n1,2'
+    assert list(dict_reader(text_lines(text), ["x", "y"])) == list(
+        csv.DictReader(io.StringIO(text), ["x", "y"])
+    )

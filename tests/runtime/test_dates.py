@@ -1,4 +1,5 @@
 import operator
+import time
 from datetime import UTC, date, datetime, timedelta, timezone
 
 import pytest
@@ -155,3 +156,18 @@ def test_timestamps(seconds, zone):
     assert found.timestamp() == expected.timestamp()
     assert real(constructors.utcfromtimestamp(seconds)) == expected.astimezone(UTC).replace(tzinfo=None)
     assert found.astimezone(UTC).hash_value() == found.hash_value()
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="needs a POSIX time zone")
+def test_local_time_follows_the_zone():
+    clocks_go_back = 1_730_613_600
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("TZ", "EST5EDT,M3.2.0,M11.1.0")
+            time.tzset()
+            for seconds in (0, 1_720_000_000.25, clocks_go_back - 1, clocks_go_back + 90_000):
+                assert outcome(constructors.fromtimestamp, seconds) == repr(datetime.fromtimestamp(seconds))
+            with pytest.raises(Bailout):
+                constructors.fromtimestamp(clocks_go_back)
+    finally:
+        time.tzset()

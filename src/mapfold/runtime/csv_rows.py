@@ -1,7 +1,9 @@
-"""`csv.reader`, for rows that end with their line."""
+"""`csv.reader` and `csv.DictReader`, for rows that end with their line, and a `StringIO` to feed them."""
 
 import csv
+import io
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from mapfold.runtime.intrinsics import (
@@ -20,7 +22,7 @@ from mapfold.runtime.intrinsics import (
     trailing_zeros,
     unlikely,
 )
-from mapfold.runtime.markers import by_case, folded, outlined, replaces, unchecked
+from mapfold.runtime.markers import by_case, folded, models, outlined, replaces, unchecked
 from mapfold.runtime.text.builder import TextBuilder
 from mapfold.runtime.text.search import find_byte
 from mapfold.runtime.text.views import piece, require_text
@@ -59,15 +61,75 @@ def reader(
     quotechar: Any = ...,
     skipinitialspace: Any = ...,
     quoting: Any = ...,
-) -> Iterator[list[str]]:
+) -> "Reader":
     if not (is_constant(delimiter) and is_constant(quotechar)):
         bail("the CSV dialect is not a constant")
-    return _rows(lines, _format(dialect, delimiter, quotechar, skipinitialspace, quoting))
+    return Reader(iter(lines), _format(dialect, delimiter, quotechar, skipinitialspace, quoting))
 
 
-def _rows(lines: Iterable[str], form: Format) -> Iterator[list[str]]:
-    for line in lines:
-        yield _row(line, form)
+@replaces(csv.DictReader)
+def dict_reader(
+    f: Iterable[str], fieldnames: Any = None, *, delimiter: Any = ..., quotechar: Any = ...
+) -> "DictReader":
+    if not isinstance(fieldnames, (list, tuple)):
+        bail("csv.DictReader without a list of field names")
+    return DictReader(reader(f, delimiter=delimiter, quotechar=quotechar), fieldnames)
+
+
+@models(type(csv.reader([])))
+@dataclass(frozen=True)
+class Reader:
+    lines: Iterator[str]
+    form: Format
+
+    def __iter__(self) -> "Reader":
+        return self
+
+    def __next__(self) -> list[str]:
+        return _row(next(self.lines), self.form)
+
+
+@models(csv.DictReader)
+@dataclass(frozen=True)
+class DictReader:
+    reader: Reader
+    fieldnames: Any
+
+    def __iter__(self) -> "DictReader":
+        return self
+
+    def __next__(self) -> dict[Any, str]:
+        while True:
+            row = next(self.reader)
+            if row:
+                if len(row) != len(self.fieldnames):
+                    bail()
+                return dict(zip(self.fieldnames, row, strict=False))
+
+
+@models(io.StringIO)
+class TextLines:
+    def __init__(self, text: str) -> None:
+        self.rest = text
+
+    def __iter__(self) -> "TextLines":
+        return self
+
+    @unchecked
+    def __next__(self) -> str:
+        text = self.rest
+        size = text_size(text)
+        if size == 0:
+            raise StopIteration
+        stop = find_byte(text_address(text), size, _LINE_FEED) + 1 or size
+        self.rest = piece(text, stop, size)
+        return piece(text, 0, stop)
+
+
+@replaces(io.StringIO)
+def text_lines(initial_value: str) -> TextLines:
+    require_text(initial_value)
+    return TextLines(initial_value)
 
 
 @by_case

@@ -196,10 +196,6 @@ def _expand(builder: TextBuilder, template: Template, found: Match) -> None:
         _expand(builder, template[1:], found)
 
 
-def _is_function(repl: object) -> bool:
-    return repl is not None and not isinstance(repl, (int, float, bytes, tuple, list, dict, set))
-
-
 @by_case
 def _add_result(builder: TextBuilder, result: object) -> None:
     if not isinstance(result, str):
@@ -211,6 +207,8 @@ def _add_result(builder: TextBuilder, result: object) -> None:
 def pattern_subn(self: Pattern, repl: Any, string: str, count: int = 0) -> tuple[str, int]:
     _check_limited(string, count)
     template = _template(self, repl) if isinstance(repl, str) else None
+    if template is None and not callable(repl):
+        bail()
     builder = TextBuilder(text_size(string))
     copied = replaced = 0
     for found in _matches(self, string, 0, text_size(string)):
@@ -224,8 +222,6 @@ def pattern_subn(self: Pattern, repl: Any, string: str, count: int = 0) -> tuple
         if replaced == count:
             break
     if replaced == 0:
-        if template is None and not _is_function(repl):
-            bail()
         return string, 0
     builder.append(piece(string, copied, text_size(string)))
     return builder.finish(), replaced
