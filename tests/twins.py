@@ -1,4 +1,4 @@
-"""Tables of expressions, checked against CPython through the runtime's replacements."""
+"""Tables of expressions, checked against CPython through the runtime's replacements, and compiled."""
 
 import ast
 import math
@@ -6,16 +6,18 @@ import os
 import string
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from types import BuiltinMethodType, MethodWrapperType
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from native import Compiled
 
-import mapfold.runtime.formatting  # noqa: F401
+import mapfold.runtime.library  # noqa: F401
 from mapfold.runtime import intrinsics, syntax
 from mapfold.runtime.markers import REPLACEMENTS
 
-EXAMPLES = int(os.environ.get("MAPFOLD_TEST_EXAMPLES", 30))
+EXAMPLES = int(os.environ.get("MAPFOLD_TEST_EXAMPLES", 50))
 BAILED = "bailed"
 
 _PACKAGES = ("mapfold.runtime.text", "mapfold.runtime.numbers", "mapfold.runtime.formatting")
@@ -33,7 +35,7 @@ _METHODS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     """Expressions over `a`, `b` and so on, which the strategies give.
 
@@ -111,12 +113,9 @@ def outcome(function, arguments):
         intrinsics.release_all()
 
 
-def check(table, translate=interpreted):
-    def compare(arguments, may_bail):
-        for source in map(table.source, table.expressions):
-            actual = outcome(translate(source), arguments)
-            if actual != BAILED or not may_bail:
-                assert actual == outcome(ordinary(source), arguments), (source, arguments)
+@cache
+def _rows(table):
+    rows = list(table.common)
 
     @settings(
         max_examples=EXAMPLES,
@@ -126,12 +125,31 @@ def check(table, translate=interpreted):
         suppress_health_check=list(HealthCheck),
     )
     @given(st.tuples(*table.strategies))
-    def compare_any(arguments):
-        compare(arguments, may_bail=bool(table.common))
+    def collect(row):
+        rows.append(row)
 
-    for arguments in table.common:
-        compare(arguments, may_bail=False)
-    compare_any()
+    collect()
+    return rows
+
+
+def _may_bail(table, row):
+    return bool(table.common) and row not in table.common
+
+
+def check_interpreted(table):
+    for row, source in product(_rows(table), map(table.source, table.expressions)):
+        actual = outcome(interpreted(source), row)
+        if actual != BAILED or not _may_bail(table, row):
+            assert actual == outcome(ordinary(source), row), (source, row)
+
+
+def check_compiled(table):
+    """One function holds all of a table's expressions, so that what they share is compiled once."""
+    choices = "".join(f"({text}) if which == {n} else " for n, text in enumerate(table.expressions))
+    function = ordinary(table.source(choices + "None").replace("lambda", "lambda which,", 1))
+    compiled = Compiled.over(function, [(0, *row) for row in _rows(table)])
+    for row, (which, expression) in product(_rows(table), enumerate(table.expressions)):
+        assert compiled.agrees(which, *row) or _may_bail(table, row), (expression, row, compiled.gaps)
 
 
 def text_of(*pieces, most=8):

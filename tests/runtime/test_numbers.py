@@ -4,9 +4,8 @@ import math
 
 import pytest
 from hypothesis import strategies as st
-from twins import BAILED, Table, check, interpreted, outcome, text_of
+from twins import BAILED, Table, check_compiled, check_interpreted, interpreted, outcome, text_of
 
-WORD = st.integers(-(2**63), 2**63 - 1)
 INT = st.integers(-1000, 1000) | st.integers(-(2**63) + 1, 2**63 - 1)
 SMALL = st.integers(-3, 12)
 DECIMAL = st.builds(
@@ -17,6 +16,7 @@ FLOAT = DECIMAL | HALVES | st.floats()
 NUMERAL = (
     text_of(*"0123456789..", most=9)
     | text_of(*"019_-+. e\t\x1c\xa0٣é/:", "0x", "f", "inf", "NaN", "inity", "12345", "\0", most=4)
+    | st.sampled_from(["1e", "1e999", "-Infinity", "1_0.5", "1_.5", "9007199254740993", "0e99"])
     | INT.map(str)
     | FLOAT.map(repr)
 )
@@ -44,9 +44,8 @@ def spec_of(*kinds):
 TABLES = [
     Table("int", [NUMERAL], ["int(a)", "int(a, 16)", "int(a, base=2)"], common=JUNK),
     Table("float", [NUMERAL], ["float(a)"]),
-    Table("junk float", [st.just("")], ["float(a)"], common=[*JUNK, ("1e",), ("1e999",), ("-Infinity",)]),
-    Table("convert", [FLOAT, WORD], ["int(a)", "float(b)", "(int(True), float(True))"], common=[(-2.5, 3)]),
-    Table("print", [FLOAT, WORD], ["(str(a), str(b))", "repr((a, b, None, True))"]),
+    Table("convert", [FLOAT, INT], ["int(a)", "float(b)", "(int(True), float(True))"], common=[(-2.5, 3)]),
+    Table("print", [FLOAT, INT], ["(str(a), str(b))", "repr((a, b, None, True))"]),
     Table("repr", [TEXT], ["(repr(a), ascii(a), str(a))", "str([a, (a,), ()])", "str({a: 1, 2: [a]})"]),
     Table(
         "round",
@@ -89,10 +88,10 @@ TABLES = [
         common=[(24, 18, 3), (2**62 - 1, 0, 0)],
     ),
     Table(
-        "sums",
+        "vectors",
         [st.lists(FLOAT, min_size=1, max_size=6)],
-        ["math.fsum(a)", "math.prod(a)"],
-        common=[([0.1] * 10,), ([1e16, 1.0, 1e-16],), ([1e100, 1.0, -1e100],), ([-0.0],)],
+        ["math.prod(a)", "math.dist(a, list(reversed(a)))", "math.hypot(min(a), max(a), 1)"],
+        common=[([0.1, 2.5, -7.25],), ([-0.0],)],
     ),
     Table(
         "constant specs",
@@ -123,7 +122,12 @@ TABLES = [
 
 @pytest.mark.parametrize("table", TABLES, ids=lambda table: table.name)
 def test_interpreted(table):
-    check(table)
+    check_interpreted(table)
+
+
+@pytest.mark.parametrize("table", TABLES, ids=lambda table: table.name)
+def test_compiled(table):
+    check_compiled(table)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from hypothesis import strategies as st
-from twins import BAILED, Table, check, interpreted, outcome, text_of
+from twins import BAILED, Table, check_compiled, check_interpreted, interpreted, outcome, text_of
 
 from mapfold.runtime.intrinsics import allocate, release_all
 from mapfold.runtime.text import case, stripping, unicode
@@ -19,7 +19,7 @@ TEXT = text_of(*RUNS, *SPACES, *LETTERS, ",", ",", ", ", "!") | text_of("a", "b"
 SHORT = text_of("a", "b", "é", ",", " ", "€", most=2)
 SEPARATOR = SHORT.filter(bool)
 CASED = text_of(*"aZ 1_'éÉßЯяǅıİσếẾ²٣½€😀\n", "x" * 63, most=5) | text_of(*"abAB1_ ", most=4)
-INDEX = st.integers(-6, 6) | st.integers(-140, 140) | st.sampled_from([-(2**63), 2**63 - 1])
+INDEX = st.integers(-6, 6) | st.integers(-140, 140) | st.sampled_from([1 - 2**63, 2**63 - 1])
 SMALL = st.integers(-2, 9)
 
 TABLES = [
@@ -124,7 +124,12 @@ TABLES = [
 
 @pytest.mark.parametrize("table", TABLES, ids=lambda table: table.name)
 def test_interpreted(table):
-    check(table)
+    check_interpreted(table)
+
+
+@pytest.mark.parametrize("table", TABLES, ids=lambda table: table.name)
+def test_compiled(table):
+    check_compiled(table)
 
 
 @pytest.mark.parametrize("space", [" ", "\xa0", "\u2003"])

@@ -1,20 +1,18 @@
 """The `math` module: the C library's functions with CPython's errors, and those with exact results."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from mapfold.runtime.intrinsics import Array, bail, external, float_bits, to_float, truncate
+from mapfold.runtime.intrinsics import bail, external, float_bits, to_float, truncate
 from mapfold.runtime.markers import outlined, replaces
 from mapfold.runtime.numbers.arithmetic import c_pow, float_magnitude, int_magnitude, is_finite, is_number
 from mapfold.runtime.numbers.conversions import as_float
+from mapfold.runtime.numbers.rounding import fma
 from mapfold.runtime.text.views import require_int
 
 _RADIANS_PER_DEGREE = math.pi / 180.0
 _DEGREES_PER_RADIAN = 180.0 / math.pi
-
-# Doubles that do not overlap, as `fsum` keeps them. Real data needs a handful.
-_MOST_PARTIALS = 64
 
 
 def _finite(result: float) -> float:
@@ -200,45 +198,41 @@ def prod(iterable: Iterable[Any], /, *, start: Any = 1) -> Any:
     return product
 
 
-@replaces(math.fsum)
-def fsum(values: Iterable[float], /) -> float:
-    """Shewchuk's exact sum: doubles that do not overlap, smallest first, rounded once at the end."""
-    partials: Array[float] = Array(_MOST_PARTIALS)
-    count = 0
-    for value in values:
-        carried = as_float(value)
-        kept = index = 0
-        while index < count:
-            carried, error = _exact_sum(carried, partials[index])
-            partials[kept] = error
-            kept += error != 0.0
-            index += 1
-        if kept == _MOST_PARTIALS:
-            bail()
-        partials[kept] = _finite(carried)
-        count = kept + (carried != 0.0)
-    return _round_partials(partials, count)
+@replaces(math.hypot)
+def hypot(*coordinates: float) -> float:
+    return _norm(as_float(coordinate) for coordinate in coordinates)
 
 
-def _exact_sum(first: float, second: float) -> tuple[float, float]:
-    """The rounded sum, and what the rounding lost."""
-    if float_magnitude(first) < float_magnitude(second):
-        first, second = second, first
-    total = first + second
-    return total, second - (total - first)
+@replaces(math.dist)
+def dist(p: Sequence[float], q: Sequence[float], /) -> float:
+    if not (_is_point(p) and _is_point(q)) or len(p) != len(q):
+        bail()
+    return _norm(as_float(p[axis]) - as_float(q[axis]) for axis in range(len(p)))
 
 
-def _round_partials(partials: Array[float], count: int) -> float:
-    total = error = 0.0
-    while count and error == 0.0:
-        count -= 1
-        total, error = _exact_sum(total, partials[count])
-    # What looked like a tie is none if the smaller partials lean the same way as the error.
-    if count and (error < 0.0) == (partials[count - 1] < 0.0):
-        further = total + 2.0 * error
-        if further - total == 2.0 * error:
-            return further
-    return total
+def _is_point(value: object) -> bool:
+    return isinstance(value, tuple) or isinstance(value, list)
+
+
+def _norm(coordinates: Iterable[float]) -> float:
+    """CPython too works in twice the precision, so both round alike except right next to a tie."""
+    total = lost = 0.0
+    is_origin = True
+    for coordinate in coordinates:
+        square = coordinate * coordinate
+        larger, smaller = (total, square) if total > square else (square, total)
+        total = larger + smaller
+        lost += smaller - (total - larger) + fma(coordinate, coordinate, -square)
+        is_origin &= coordinate == 0.0
+    if is_origin:
+        return 0.0
+    if not 1e-250 < total < 1e250:
+        bail()
+    root: float = sqrt(total)
+    correction = (fma(-root, root, total) + lost) / (2.0 * root)
+    if root + correction * 0.999999 != root + correction * 1.000001:
+        bail()
+    return root + correction
 
 
 @external("atan2", "double", "double", "double")

@@ -7,9 +7,12 @@ from mapfold.runtime.intrinsics import (
     allocate,
     bail,
     external,
+    float_from_bits,
+    leading_zeros,
     load_i64,
     load_u8,
     low_bits,
+    multiply_high,
     null_address,
     select,
     shift_left,
@@ -24,11 +27,15 @@ from mapfold.runtime.intrinsics import (
 )
 from mapfold.runtime.markers import outlined, unchecked
 from mapfold.runtime.numbers.powers import (
+    EXPONENT_BIAS,
+    FRACTION_BITS,
     MAX_EXACT_INT,
     MAX_FLOAT_POWER,
     MAX_INT_POWER,
+    MAX_LEADING_POWER,
     float_power_of_ten,
     int_power_of_ten,
+    leading_power_of_ten,
 )
 from mapfold.runtime.text.unicode import decimal_value, decode, is_space, within
 
@@ -43,6 +50,7 @@ _INF, _INFINITY, _NAN = (int.from_bytes(name, "little") for name in (b"inf", b"i
 
 # Longer numbers meet limits of CPython's own, which raise.
 _LONGEST_NUMBER = 600
+_MOST_DIGITS = 19  # that an unsigned word holds
 
 
 @unchecked
@@ -92,7 +100,7 @@ def parse_float(text: str) -> float:
 @outlined
 @unchecked
 def _read_digits(at: Address, end: Address, value: int) -> tuple[Address, int]:
-    """Where a run of digits ends, and `value` with them appended, which wraps beyond 18 digits."""
+    """Where a run of digits ends, and `value` with them appended, which wraps past 64 bits."""
     while True:
         count = trailing_zeros(_non_digits(load_i64(at) ^ _ZEROS)) >> 3
         count = select(count > end - at, end - at, count)
@@ -179,7 +187,7 @@ def _normalize(address: Address, size: int) -> tuple[Address, Address]:
 @outlined
 @unchecked
 def _read_decimal(address: Address, end: Address) -> tuple[bool, float]:
-    """Whether the text is a plain decimal, and its value: NaN if one rounding cannot give that."""
+    """Whether the text is a plain decimal, and its value: NaN if that needs long arithmetic."""
     start, is_negative = _read_sign(address, end)
     at, digits = _read_digits(start, end, 0)
     count = at - start
@@ -197,17 +205,29 @@ def _read_decimal(address: Address, end: Address) -> tuple[bool, float]:
         exponent = MAX_EXACT_INT if at - start > 8 else exponent - power if is_small else exponent + power
     if at != end or count == 0:
         return False, 0.0
-    if (
-        count > MAX_INT_POWER
-        or digits > MAX_EXACT_INT
-        or not within(exponent, -MAX_FLOAT_POWER, MAX_FLOAT_POWER)
-    ):
-        return True, math.nan
-    if exponent < 0:
-        value = to_float(digits) / float_power_of_ten(-exponent)
-    else:
-        value = to_float(digits) * float_power_of_ten(exponent)
+    value = _scale(digits, exponent) if count <= _MOST_DIGITS else math.nan
     return True, -value if is_negative else value
+
+
+@unchecked
+def _scale(digits: int, exponent: int) -> float:
+    """The double nearest to unsigned `digits * 10 ** exponent`, or NaN if in doubt."""
+    if unsigned_less(digits, MAX_EXACT_INT) and within(exponent, -MAX_FLOAT_POWER, MAX_FLOAT_POWER):
+        if exponent < 0:  # both operands are exact, so there is only one rounding
+            return to_float(digits) / float_power_of_ten(-exponent)
+        return to_float(digits) * float_power_of_ten(exponent)
+    if digits == 0 or not within(exponent, -MAX_LEADING_POWER, MAX_LEADING_POWER):
+        return math.nan
+    # Eisel and Lemire's way: this product is short by less than 2, which matters only next to a half.
+    power, scale = leading_power_of_ten(exponent)
+    product = multiply_high(shift_left(digits, leading_zeros(digits)), power)
+    dropped = 63 - FRACTION_BITS - leading_zeros(product)
+    past_half = (product & low_bits(dropped)) - (1 << (dropped - 1))
+    if within(past_half, -1, 0):
+        return math.nan
+    scale += 64 - leading_zeros(digits) + dropped
+    significand = shift_right(product, dropped) + (past_half > 0)
+    return to_float(significand) * float_from_bits((scale + EXPONENT_BIAS) << FRACTION_BITS)
 
 
 @outlined

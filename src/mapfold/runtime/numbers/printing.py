@@ -12,6 +12,7 @@ from mapfold.runtime.intrinsics import (
     make_text,
     multiply_high,
     null_address,
+    select,
     shift_left,
     shift_right,
     store_i64,
@@ -24,13 +25,14 @@ from mapfold.runtime.intrinsics import (
     wrap,
 )
 from mapfold.runtime.markers import outlined, unchecked
-from mapfold.runtime.numbers.powers import float_power_of_ten, int_power_of_ten
+from mapfold.runtime.numbers.powers import EXPONENT_BIAS, FRACTION_BITS, MAX_INT_POWER, int_power_of_ten
 
 # The room that `write_int` and `write_float` need.
 NUMBER_ROOM = 32
 
 _ZEROS = 0x3030303030303030
 _EIGHT_DIGITS = 10**8
+_SIXTEEN_DIGITS = 10**16
 _TENTH = wrap((1 << 67) // 10 + 1)  # in units of 2 ** -67
 _MINUS, _POINT, _ZERO, _REPR = b"-.0r"
 
@@ -89,36 +91,67 @@ def _write_long_int(address: Address, value: int) -> Address:
 @outlined
 @unchecked
 def write_digits(address: Address, value: int, count: int) -> Address:
-    """Exactly `count` digits, from 1 to 16, of a value that has no more than that. Zeros lead."""
-    if count <= 8:
-        store_i64(address, shift_right(_split_digits(value), 64 - count * 8) | _ZEROS)
-    else:
-        store_i64(address, shift_right(_split_digits(value // _EIGHT_DIGITS), 128 - count * 8) | _ZEROS)
-        store_i64(address + (count - 8), _split_digits(value % _EIGHT_DIGITS) | _ZEROS)
+    """Exactly `count` digits, from 1 to 18, of a value that has no more than that. Zeros lead."""
+    if count > 16:
+        address = _write_last_digits(address, value // _SIXTEEN_DIGITS, count - 16)
+        value, count = value % _SIXTEEN_DIGITS, 16
+    if count > 8:
+        address = _write_last_digits(address, value // _EIGHT_DIGITS, count - 8)
+        value, count = value % _EIGHT_DIGITS, 8
+    return _write_last_digits(address, value, count)
+
+
+@unchecked
+def _write_last_digits(address: Address, value: int, count: int) -> Address:
+    store_i64(address, shift_right(_split_digits(value), 64 - count * 8) | _ZEROS)
     return address + count
 
 
 @outlined
 @unchecked
 def write_float(address: Address, value: float) -> Address:
-    """As `repr`. A short decimal that reads back as the value is the only one, so it needs no search."""
+    """As `repr`: the nearest of the shortest decimals that read back as the value.
+
+    Up to `_UNIQUE_DIGITS` there is at most one, so the search starts there and then drops zeros.
+    """
     is_negative = float_bits(value) < 0
     magnitude = -value if is_negative else value
-    if 1e-4 <= magnitude < 1e14 or magnitude == 0.0:
+    if 1e-3 <= magnitude < 1e14 or magnitude == 0.0:
         store_u8(address, _MINUS)
         start = address + 1 if is_negative else address
         whole = truncate(magnitude)
         point = _write_long_int(start, whole)
-        places = _UNIQUE_DIGITS - (point - start)
-        scale = float_power_of_ten(places)
-        scaled = truncate(magnitude * scale + 0.5)
-        if to_float(scaled) / scale == magnitude:
-            store_u8(point, _POINT)
+        store_u8(point, _POINT)
+        if to_float(whole) == magnitude:
+            store_u8(point + 1, _ZERO)
+            return point + 2
+        places, scaled = _fewest_places(magnitude, _UNIQUE_DIGITS - (point - start))
+        if places:
             end = write_digits(point + 1, scaled - whole * int_power_of_ten(places), places)
-            while end > point + 2 and load_u8(end - 1) == _ZERO:
+            while load_u8(end - 1) == _ZERO:
                 end -= 1
             return end
     return write_float_as(address, value, _REPR, 0, ADD_POINT_ZERO)
+
+
+@unchecked
+def _fewest_places(magnitude: float, places: int) -> tuple[int, int]:
+    """The first count of places from `places` on that is enough, and the digits; zeros if in doubt.
+
+    The value is `significand / 2 ** shift`, so 128-bit products give the digits and their exact error.
+    """
+    significand = float_bits(magnitude) & low_bits(FRACTION_BITS) | 1 << FRACTION_BITS
+    shift = EXPONENT_BIAS + FRACTION_BITS - (float_bits(magnitude) >> FRACTION_BITS)
+    half = shift_left(1, shift - 1)
+    while places <= MAX_INT_POWER:
+        power = int_power_of_ten(places)  # also the gap between doubles, in the units of `rest`
+        low = wrap(significand * power)
+        scaled = shift_left(multiply_high(significand, power), 64 - shift) | shift_right(low, shift)
+        rest = low & low_bits(shift)
+        if select(rest > half, 2 * half - rest, rest) < power >> 1:
+            return (0, 0) if rest == half else (places, scaled + (rest > half))
+        places += 1
+    return 0, 0
 
 
 @outlined

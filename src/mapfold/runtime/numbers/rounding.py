@@ -67,7 +67,7 @@ def scale_to_nearest(magnitude: float, places: int) -> int:
     whole = truncate(scaled)
     fraction = scaled - to_float(whole)
     if unlikely(fraction == 0.5):
-        error = _fma(-scaled, power, magnitude) if places < 0 else _fma(magnitude, power, -scaled)
+        error = fma(-scaled, power, magnitude) if places < 0 else fma(magnitude, power, -scaled)
         return whole + (whole & 1 if error == 0.0 else 1 if error > 0.0 else 0)
     return whole + (fraction > 0.5)
 
@@ -78,5 +78,5 @@ def _rint(value: float) -> float:
 
 
 @external("fma", "double", "double", "double", "double")
-def _fma(left: float, right: float, addend: float) -> float:
+def fma(left: float, right: float, addend: float) -> float:
     raise NotImplementedError
