@@ -5,7 +5,7 @@ Each generator yields blocks without end; `write_input` stops at the size asked 
 """
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from itertools import count
 from pathlib import Path
@@ -45,7 +45,7 @@ def days(first: date, length: int, pattern: str = "%Y-%m-%d") -> Strings:
 
 def zipf_ranks(rng: Generator, limit: int, n: int) -> Indexes:
     """Ranks below `limit`, drawn with a chance that falls as 1 / rank."""
-    return np.exp(rng.random(n) * np.log(limit + 1)).astype(np.int64) - 1
+    return np.asarray(np.exp(rng.random(n) * np.log(limit + 1)), dtype=np.int64) - 1
 
 
 def zipf(rng: Generator, choices: Strings, n: int) -> Strings:
@@ -56,7 +56,7 @@ def uniform(rng: Generator, choices: Strings, n: int) -> Strings:
     return choices[rng.integers(len(choices), size=n)]
 
 
-def weighted(rng: Generator, weights: dict[str, float], n: int) -> Strings:
+def weighted(rng: Generator, weights: Mapping[str, float], n: int) -> Strings:
     shares = np.array(list(weights.values()))
     return pool(weights)[rng.choice(len(shares), size=n, p=shares / shares.sum())]
 

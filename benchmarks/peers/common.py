@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 Function = Callable[[Any, Any], Iterable[tuple[Any, Any]] | None]
+Groups = dict[Any, list[Any]]
 
 ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"})
 encode_json = json.JSONEncoder(ensure_ascii=False, default=sorted).encode
@@ -45,7 +46,7 @@ def format_field(field: object) -> str:
     return encode_json(field) if isinstance(field, tuple | list | dict | set | frozenset) else str(field)
 
 
-def map_and_group(arguments: Arguments, lines: Iterable[str]) -> dict[Any, list[Any]]:
+def map_and_group(arguments: Arguments, lines: Iterable[str]) -> Groups:
     mapper, _ = load_job(arguments)
     path = arguments.input
     groups = defaultdict(list)
@@ -55,9 +56,9 @@ def map_and_group(arguments: Arguments, lines: Iterable[str]) -> dict[Any, list[
     return groups
 
 
-def reduce_to_lines(arguments: Arguments, groups: Iterable[tuple[Any, Iterable[Any]]]) -> Iterator[str]:
+def reduce_to_lines(arguments: Arguments, groups: Groups) -> Iterator[str]:
     _, reducer = load_job(arguments)
-    for group, values in groups:
+    for group, values in groups.items():
         for key, value in reducer(group, iter(values)) or ():
             yield f"{format_field(key)}\t{format_field(value)}"
 
@@ -66,7 +67,7 @@ def plain_sum(key: Any, values: Iterable[int]) -> Iterator[tuple[Any, int]]:
     yield key, sum(values)
 
 
-def map_partition(arguments: Arguments, lines: Iterable[str]) -> dict[Any, list[Any]]:
+def map_partition(arguments: Arguments, lines: Iterable[str]) -> Groups:
     """Group one partition, and add up early where a Spark or Dask user would and it is exact."""
     groups = map_and_group(arguments, lines)
     code, model = load_job(arguments)[1].__code__, plain_sum.__code__
@@ -75,6 +76,15 @@ def map_partition(arguments: Arguments, lines: Iterable[str]) -> dict[Any, list[
         if all(type(total) is int for total in chain.from_iterable(totals.values())):
             return totals
     return groups
+
+
+def merge_and_reduce(arguments: Arguments, partitions: Iterable[Groups]) -> Iterator[str]:
+    """Reduce the groups of several partitions, which come in input order."""
+    groups: Groups = defaultdict(list)
+    for partition in partitions:
+        for key, values in partition.items():
+            groups[key] += values
+    return reduce_to_lines(arguments, groups)
 
 
 def part_file(arguments: Arguments) -> str:

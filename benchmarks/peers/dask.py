@@ -2,33 +2,23 @@
 
 import os
 import sys
-from collections import defaultdict
-from collections.abc import Iterable
 from functools import partial
-from typing import Any
 
 import dask.bag
 
-from benchmarks.peers.common import Arguments, load_job, map_partition, reduce_to_lines
+from benchmarks.peers.common import Arguments, load_job, map_partition, merge_and_reduce
 
 LARGEST_BLOCK = 32_000_000
-
-
-def merge_and_reduce(arguments: Arguments, partitions: Iterable[dict[Any, list[Any]]]) -> list[str]:
-    groups = defaultdict(list)
-    for partition in partitions:
-        for key, values in partition.items():
-            groups[key] += values
-    return list(reduce_to_lines(arguments, groups.items()))
 
 
 def main(arguments: Arguments) -> None:
     load_job(arguments)  # results pass through this process, which needs the job's classes
     block = min(LARGEST_BLOCK, os.path.getsize(arguments.input) // (os.cpu_count() or 1) + 1)
+    text = dask.bag.read_text(arguments.input, blocksize=block, encoding="utf-8")  # type: ignore[no-untyped-call]
     # The shape of `foldby`, which Dask recommends over `groupby`, without its calls for each pair.
-    lines = dask.bag.read_text(arguments.input, blocksize=block, encoding="utf-8").reduction(
+    lines = text.reduction(
         partial(map_partition, arguments),
-        partial(merge_and_reduce, arguments),
+        lambda partitions: list(merge_and_reduce(arguments, partitions)),
         split_every=False,
         out_type=dask.bag.Bag,
     )

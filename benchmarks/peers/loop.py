@@ -9,7 +9,7 @@ def main(arguments: Arguments) -> None:
     with open(arguments.input, encoding="utf-8") as lines:
         groups = map_and_group(arguments, lines)
     with open(part_file(arguments), "w", encoding="utf-8") as output:
-        output.writelines(line + "\n" for line in reduce_to_lines(arguments, groups.items()))
+        output.writelines(line + "\n" for line in reduce_to_lines(arguments, groups))
 
 
 if __name__ == "__main__":

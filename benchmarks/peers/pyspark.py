@@ -2,14 +2,12 @@
 
 import os
 import sys
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import Any
+from collections.abc import Iterable
 
 from pyspark import SparkConf, SparkContext
+from pyspark.core.rdd import portable_hash
 
-from benchmarks.peers.common import Arguments, map_partition, reduce_to_lines
+from benchmarks.peers.common import Arguments, Groups, map_partition, merge_and_reduce
 
 SETTINGS = {
     "spark.driver.host": "127.0.0.1",
@@ -21,15 +19,19 @@ SETTINGS = {
 }
 
 
-def merge_in_order(
-    pieces: Iterable[tuple[Any, tuple[int, list[Any]]]],
-) -> Iterator[tuple[Any, Iterable[Any]]]:
-    """Group in memory, which is faster than `groupByKey`."""
-    groups = defaultdict(list)
-    for key, piece in pieces:
-        groups[key].append(piece)
-    for key, numbered in groups.items():
-        yield key, chain.from_iterable(values for _, values in sorted(numbered))
+Piece = tuple[int, tuple[int, Groups]]  # the reducer's number, then the mapper's and its groups
+
+
+def split_groups(groups: Groups, mapper: int, reducers: int) -> list[Piece]:
+    """One piece for each reducer, because PySpark's shuffle charges by the record."""
+    shares: list[Groups] = [{} for _ in range(reducers)]
+    for key, values in groups.items():
+        shares[portable_hash(key) % reducers][key] = values
+    return [(reducer, (mapper, share)) for reducer, share in enumerate(shares)]
+
+
+def in_input_order(pieces: Iterable[Piece]) -> list[Groups]:
+    return [groups for _reducer, (_mapper, groups) in sorted(pieces)]
 
 
 def main(arguments: Arguments) -> None:
@@ -38,16 +40,17 @@ def main(arguments: Arguments) -> None:
     job_folder = os.path.dirname(arguments.job_file)
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [job_folder, os.environ.get("PYTHONPATH")]))
     with SparkContext("local[*]", "benchmark", conf=SparkConf().setAll(list(SETTINGS.items()))) as spark:
+        reducers = spark.defaultParallelism
         (
             spark.textFile(arguments.input)
-            # Spark does not keep values in order, so each list carries its partition's number.
             .mapPartitionsWithIndex(
-                lambda number, lines: (
-                    (key, (number, values)) for key, values in map_partition(arguments, lines).items()
-                )
+                lambda n, lines: split_groups(map_partition(arguments, lines), n, reducers)
             )
-            .partitionBy(spark.defaultParallelism)
-            .mapPartitions(lambda pieces: reduce_to_lines(arguments, merge_in_order(pieces)))
+            .partitionBy(reducers)
+            .mapPartitions(lambda pieces: merge_and_reduce(arguments, in_input_order(pieces)))
+            .glom()
+            .filter(bool)
+            .map("\n".join)  # each record handed to the JVM has a price too
             .saveAsTextFile(arguments.output)
         )
 
