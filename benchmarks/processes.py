@@ -49,7 +49,7 @@ class Command:
 
     def peak_memory(self) -> int:
         """The most bytes resident at once, summed over the command's processes."""
-        import psutil
+        import psutil  # type: ignore[import-untyped, unused-ignore]
 
         peak = 0
         with ThreadPoolExecutor(1) as executor:

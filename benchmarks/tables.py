@@ -68,7 +68,7 @@ def race_report(results: list[Result], peers: list[str]) -> str:
 
 
 def describe_machine(peers: list[str]) -> str:
-    import psutil  # type: ignore[import-untyped]
+    import psutil  # type: ignore[import-untyped, unused-ignore]
 
     import mapfold
 
