@@ -249,6 +249,18 @@ def test_sorting(keys, reverse, n):
         assert list(REPLACEMENTS[function](n, positions, key)) == function(n, positions, key)
 
 
+@pytest.mark.parametrize("reverse", [False, True])
+@pytest.mark.parametrize(
+    "spell",
+    [int, lambda n: n / 7, lambda n: n + 2**60, "2024-{}".format, "{:>12}".format, lambda n: (n % 3, str(n))],
+)
+def test_sorting_many_keys(spell, reverse):
+    generator = random.Random(0)
+    keys = [spell(generator.randint(-120, 120)) for _ in range(150)]
+    options = {"key": keys.__getitem__, "reverse": reverse}
+    assert list(ranking.sorted_list(range(150), **options)) == sorted(range(150), **options)
+
+
 @pytest.mark.parametrize(
     "keys",
     [[1, "a"], [1.0, float("nan")], [(1, 2.0), (1, float("nan"))], [(1,), 2], [None, None], [{1}, {2}]],

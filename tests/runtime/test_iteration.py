@@ -47,7 +47,7 @@ CASES = [
     lambda use, it: (use(max)(1, 1.0, *it), use(min)(math.nan, 1), use(max)(1, math.nan, 0, key=abs)),
     lambda use, it: use(sum)(([item] for item in it), []),
     lambda use, it: use(functools.reduce)(operator.sub, itertools.chain([1], it)),
-    lambda use, it: use(functools.reduce)(use(functools.partial)(max, 2), it, 0),
+    lambda use, it: use(functools.reduce)(functools.partial(max, 2), it, 0),
     lambda use, it: (use(operator.itemgetter)(1, 0)("ab"), use(operator.attrgetter)("imag.real")(2j)),
     lambda use, it: list(use(itertools.chain)("ab", it, [])),
     lambda use, it: list(use(itertools.chain.from_iterable)([item] * 2 for item in it)),

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from mapfold.runtime.intrinsics import bail, is_fixed_tuple
-from mapfold.runtime.markers import by_case, unchecked
+from mapfold.runtime.markers import by_case, outlined, unchecked
 
 Comparison = Callable[[Any, Any], Any]
 
@@ -46,11 +46,16 @@ def equal_sequences(left: Any, right: Any) -> Any:
     return len(left) == len(right) and compare_sequences(left, right, None)
 
 
-@unchecked
 def compare_sequences(left: Any, right: Any, decide: Comparison | None) -> Any:
     """`decide` on the first items that differ, or else on the lengths. Without it, whether none differ."""
     if is_fixed_tuple(left) or is_fixed_tuple(right):
         return _compare_unrolled(left, right, decide, 0)
+    return _compare_in_loop(left, right, decide)
+
+
+@outlined  # as lists may nest to any depth
+@unchecked
+def _compare_in_loop(left: Any, right: Any, decide: Comparison | None) -> Any:
     index = 0
     while index < len(left) and index < len(right):
         first, second = left[index], right[index]

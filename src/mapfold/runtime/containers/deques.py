@@ -127,8 +127,8 @@ class Deque:
     def count(self, item: Any, /) -> int:
         return occurrences(item, self)
 
-    def index(self, item: Any, /, *bounds: Any) -> int:
-        return list_of(self).index(item, *bounds)
+    def index(self, *item_and_bounds: Any) -> int:
+        return list_of(self).index(*item_and_bounds)
 
     def remove(self, item: Any, /) -> None:
         position = self.index(item)

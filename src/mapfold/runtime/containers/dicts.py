@@ -11,7 +11,7 @@ from mapfold.runtime.containers.comparing import occurs, same
 from mapfold.runtime.containers.sets import AnySet, set_of
 from mapfold.runtime.containers.tables import ABSENT, Table
 from mapfold.runtime.intrinsics import Array, bail
-from mapfold.runtime.markers import models, replaces, unchecked
+from mapfold.runtime.markers import models, outlined, replaces, unchecked
 
 
 @models(dict)
@@ -110,6 +110,7 @@ class Dict(Table):
     def items(self) -> "Items":
         return Items(self)
 
+    @outlined  # as dicts may nest to any depth
     def equals(self, other: Any) -> bool:
         if self.length != len(other):
             return False

@@ -62,6 +62,7 @@ def is_whole(value: float) -> bool:
     return -(2.0**63) <= value < 2.0**63 and truncate(value) == value
 
 
+@outlined
 def _hash_items(items: Any) -> int:
     state = _SPREAD
     for item in items:

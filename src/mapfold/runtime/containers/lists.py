@@ -136,8 +136,8 @@ class List(Sequence):
         length = self.length
         if length < 2:
             return
-        entries = sort_entries(keys, length, descending)
         unsorted = self.items
+        entries = sort_entries(keys, length, descending)
         items: Array[Any] = Array(length)
         index = 0
         while index < length:

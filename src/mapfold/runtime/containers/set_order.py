@@ -86,6 +86,7 @@ def _hash_float(value: float) -> int:
     return _signed(shift_left(mantissa, turn) & _MODULUS | mantissa >> _MODULUS_BITS - turn, bits < 0)
 
 
+@outlined
 @unchecked
 def _hash_tuple(items: tuple[Any, ...]) -> int:
     state = _PRIME_5

@@ -12,7 +12,7 @@ from mapfold.runtime.containers.hashing import hash_of
 from mapfold.runtime.containers.set_order import python_hash, table_layout
 from mapfold.runtime.containers.tables import ABSENT, Table
 from mapfold.runtime.intrinsics import Address, allocate, bail, load_i32, store_i64, wrap
-from mapfold.runtime.markers import models, replaces, unchecked
+from mapfold.runtime.markers import models, outlined, replaces, unchecked
 
 
 class AnySet(Table):
@@ -45,6 +45,7 @@ class AnySet(Table):
     def __iter__(self) -> Iterator[Any]:
         return self.members_at(self.positions_in(self.python_order(), self.version))
 
+    @outlined
     @unchecked
     def python_order(self) -> Address:
         if not self.order_is_known and self.length > 1:
@@ -176,6 +177,7 @@ class FrozenSet(AnySet):
     def new(self) -> "FrozenSet":
         return FrozenSet()
 
+    @outlined
     @unchecked
     def hash_value(self) -> int:
         total = 0

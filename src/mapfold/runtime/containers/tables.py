@@ -107,6 +107,7 @@ class Table:
             self.grow()
         return position, True
 
+    @outlined
     @unchecked
     def grow(self) -> None:
         """Keep room for one more entry. The newest has no value yet."""
@@ -121,6 +122,7 @@ class Table:
     def tag_at(self, position: int) -> int:
         return load_i32(self.tags + 4 * position)
 
+    @outlined
     @unchecked
     def remove_at(self, position: int) -> None:
         """Remove an entry. Other entries may move."""

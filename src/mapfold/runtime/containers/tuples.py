@@ -71,7 +71,7 @@ def count(items: tuple[Any, ...], value: Any, /) -> int:
 @replaces(tuple.index)
 def index(items: tuple[Any, ...], value: Any, /, *bounds: Any) -> int:
     if len(bounds) > 0:
-        return _in_memory(items).index(value, *bounds)
+        return _in_memory(items).index(*((value,) + bounds))  # noqa: RUF005 (a star builds a list)
     position = 0
     for item in items:
         if same(item, value):

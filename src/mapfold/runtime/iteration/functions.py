@@ -1,4 +1,4 @@
-"""`functools.reduce` and `partial`, and `operator`'s getters."""
+"""`functools.reduce` and `operator`'s getters."""
 
 import functools
 import operator
@@ -22,23 +22,6 @@ def reduce(function: Any, iterable: Any, initial: Any = OMITTED, /) -> Any:
     if result is None:
         bail()
     return result[0]
-
-
-@models(functools.partial)
-@dataclass(frozen=True, eq=False)
-class Partial:
-    function: Any
-    leading: tuple[Any, ...]
-
-    def __call__(self, *arguments: Any) -> Any:
-        return self.function(*(self.leading + arguments))
-
-
-@replaces(functools.partial)
-def partial(function: Any, /, *leading: Any) -> Partial:
-    if isinstance(function, (int, float, str, tuple, list, dict, set, type(None))):
-        bail()
-    return Partial(function, leading)
 
 
 @models(operator.itemgetter)
@@ -83,10 +66,12 @@ def _follow_each(source: Any, paths: tuple[tuple[str, ...], ...]) -> Any:
 
 
 @folded
-def _split_paths(*names: str) -> tuple[tuple[str, ...], ...]:
+def _split_paths(names: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
     return tuple(tuple(name.split(".")) for name in names)
 
 
 @replaces(operator.attrgetter)
-def attrgetter(name: Any, /, *names: Any) -> AttributeGetter:
-    return AttributeGetter(_split_paths(name, *names))
+def attrgetter(*names: Any) -> AttributeGetter:
+    if len(names) == 0:
+        bail()
+    return AttributeGetter(_split_paths(names))
