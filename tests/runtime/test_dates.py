@@ -1,5 +1,6 @@
 import operator
 import time
+from dataclasses import astuple
 from datetime import UTC, date, datetime, timedelta, timezone
 
 import pytest
@@ -94,6 +95,7 @@ def test_formats_and_calendars(when):
         assert format(model, spec) == format(when, spec)
     for method in ("toordinal", "weekday", "isoweekday", "isocalendar"):
         assert getattr(model, method)() == getattr(when, method)()
+    assert astuple(model.timetuple()) == when.timetuple()[:8]
     assert outcome(lambda: model.replace(day=30)) == outcome(lambda: when.replace(day=30))
 
 
@@ -167,6 +169,12 @@ def test_local_time_follows_the_zone():
             time.tzset()
             for seconds in (0, 1_720_000_000.25, clocks_go_back - 1, clocks_go_back + 90_000):
                 assert outcome(constructors.fromtimestamp, seconds) == repr(datetime.fromtimestamp(seconds))
+                assert real(constructors.date_fromtimestamp(seconds)) == date.fromtimestamp(seconds)
+            summer = datetime(2024, 7, 1, 1, 2, 3, 456789)
+            assert as_model(summer).timestamp() == summer.timestamp()
+            for start in (datetime(2024, 3, 9), datetime(2024, 11, 2)):
+                for when in (start + timedelta(minutes=30 * step) for step in range(150)):
+                    check_or_bail(lambda when: as_model(when).timestamp(), datetime.timestamp, when)
             with pytest.raises(Bailout):
                 constructors.fromtimestamp(clocks_go_back)
     finally:

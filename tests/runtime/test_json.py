@@ -107,3 +107,24 @@ def test_sets_are_written_sorted_on_request():
     assert builder.finish() == '[["a", "é"]]'
     with pytest.raises(Bailout):
         dumps({1})
+
+
+@quick
+@given(st.lists(st.tuples(st.sampled_from("abcde"), st.just(...) | scalars | st.floats(0, 1)), max_size=8))
+def test_objects_change_like_dicts(changes):
+    text = '[{"a": 1, "b": [2], "a": {"x": 3}, "c": "4"}, 5]'
+    document, expected = loads(text), json.loads(text)
+    held = document[0]["b"]
+    for key, value in changes:
+        if value is ...:
+            assert plain(document[0].pop(key, 0)) == expected[0].pop(key, 0)
+        else:
+            document[0][key] = expected[0][key] = value
+    assert (repr(plain(document)), held) == (repr(expected), [2])
+
+
+def test_changing_keys_in_a_loop_over_them_bails_out():
+    record = loads('{"a": 1, "b": 2}')
+    with pytest.raises(Bailout):
+        for key in record:
+            del record[key]

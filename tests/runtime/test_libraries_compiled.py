@@ -67,6 +67,9 @@ def fields(line):
 
 def members(line):
     record = json.loads(line)
+    if isinstance(record, dict):
+        record["size"] = len(line)
+        del record["user"]
     return isinstance(record, dict) and ([key for key, value in record.items() if value], "price" in record)
 
 

@@ -1,10 +1,10 @@
 """The ways to make a `date` or a `datetime`."""
 
-import sys
 from datetime import date, datetime
 from typing import Any
 
-from mapfold.runtime.dates.durations import DAY, SECOND, new_duration, offset_of
+from mapfold.runtime.dates.durations import SECOND, new_duration, offset_of
+from mapfold.runtime.dates.local_time import offset_at_timestamp
 from mapfold.runtime.dates.moments import (
     EPOCH,
     Date,
@@ -17,24 +17,12 @@ from mapfold.runtime.dates.moments import (
 )
 from mapfold.runtime.dates.parsing import parse_format, parse_iso
 from mapfold.runtime.intrinsics import (
-    Address,
-    allocate,
     bail,
-    external,
-    load_i32,
-    load_i64,
-    null_address,
-    shrink,
-    store_i64,
     text_address,
     text_size,
 )
-from mapfold.runtime.markers import outlined, replaces
+from mapfold.runtime.markers import replaces
 from mapfold.runtime.text.views import require_text
-
-# `struct tm` on 64-bit Linux, macOS and the BSDs, which begins with the seconds.
-_TM_GMTOFF = 40
-_TM_SIZE = 64
 
 
 @replaces(date)
@@ -93,37 +81,15 @@ def fromtimestamp(timestamp: float, tz: Any = None) -> DateTime:
     offset = offset_of(tz)
     if offset is None:
         instant = _instant(timestamp)
-        return datetime_at(instant + _local_offset((instant - EPOCH) // SECOND) * SECOND, None)
+        return datetime_at(instant + offset_at_timestamp((instant - EPOCH) // SECOND) * SECOND, None)
     return datetime_at(_instant(timestamp) + offset, offset)
 
 
-@outlined
-def _local_offset(timestamp: int) -> int:
-    """Seconds east of UTC. Bails out for a day after clocks go back, when a time may need its `fold`."""
-    if sys.platform == "win32":
-        bail("local time on Windows")
-    offset = _offset_at(timestamp)
-    if _offset_at(timestamp - DAY // SECOND) > offset:
+@replaces(date.fromtimestamp)
+def date_fromtimestamp(timestamp: float, /) -> Date:
+    if not isinstance(timestamp, (int, float)):
         bail()
-    return offset
-
-
-def _offset_at(timestamp: int) -> int:
-    moment = allocate(8 + _TM_SIZE)
-    store_i64(moment, timestamp)
-    parts = _localtime(moment, moment + 8)
-    if parts == null_address():
-        bail()
-    offset = load_i64(parts + _TM_GMTOFF)
-    if load_i32(parts) != (timestamp + offset) % 60:
-        bail()  # a zone that counts leap seconds
-    shrink(moment, 0)
-    return offset
-
-
-@external("localtime_r", "ptr", "ptr", "ptr")
-def _localtime(timestamp: Address, parts: Address) -> Address:
-    raise NotImplementedError
+    return fromtimestamp(timestamp // 1).date()
 
 
 def _instant(timestamp: float) -> int:

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
+from time import struct_time
 from typing import Any, NamedTuple
 
 from mapfold.runtime.dates import gregorian
@@ -18,6 +19,7 @@ from mapfold.runtime.dates.durations import (
     total_of,
     zone_of,
 )
+from mapfold.runtime.dates.local_time import offset_at_clock
 from mapfold.runtime.dates.printing import format_fields, write_offset
 from mapfold.runtime.dates.support import Fields, Ordered, serve_constants
 from mapfold.runtime.intrinsics import allocate, bail, make_text
@@ -31,6 +33,19 @@ class IsoCalendarDate(NamedTuple):
     year: int
     week: int
     weekday: int
+
+
+@models(struct_time)
+@dataclass(frozen=True, eq=False)
+class TimeTuple:
+    tm_year: int
+    tm_mon: int
+    tm_mday: int
+    tm_hour: int
+    tm_min: int
+    tm_sec: int
+    tm_wday: int
+    tm_yday: int
 
 
 @models(date)
@@ -54,6 +69,12 @@ class Date(Ordered):
 
     def isocalendar(self) -> IsoCalendarDate:
         return IsoCalendarDate(*gregorian.iso_calendar(self.year, self.month, self.day))
+
+    def timetuple(self) -> "TimeTuple":
+        year, month, day, hour, minute, second, _ = self.fields()
+        return TimeTuple(
+            year, month, day, hour, minute, second, self.weekday(), gregorian.day_of_year(year, month, day)
+        )
 
     def replace(self, year: Any = ..., month: Any = ..., day: Any = ...) -> "Date":
         return checked_date(_given(year, self.year), _given(month, self.month), _given(day, self.day))
@@ -160,9 +181,11 @@ class DateTime(Date):
         return None if offset is None else Duration(offset)
 
     def timestamp(self) -> float:
-        if self.offset is None:
-            bail("local time")
-        return (self.instant() - EPOCH) / SECOND
+        since_epoch = self.instant() - EPOCH
+        if self.offset is not None:
+            return since_epoch / SECOND
+        seconds = since_epoch // SECOND
+        return seconds - offset_at_clock(seconds) + self.microsecond / 1e6
 
     def astimezone(self, tz: Any = None) -> "DateTime":
         offset = offset_of(tz)

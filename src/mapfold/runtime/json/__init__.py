@@ -1,4 +1,4 @@
-"""JSON. `tape` validates a document and indexes it, `values` reads from that index, and `writing` prints."""
+"""JSON. `tape` validates a document and indexes it, `values` reads it, and `writing` prints."""
 
 from mapfold.runtime.json import values, writing
 

@@ -8,8 +8,10 @@ An entry is two words: a payload, and a tag that is `size << 8 | kind`.
     ARRAY          the end of its items    how many
     OBJECT         the end of its members  the offset of its last key from this entry, or 0
 
+A third word after an object's entry counts the changes to its keys, for loops over them to check.
 A member is a key, then its value. A key is its decoded bytes' address and size, and the offset of the key
-before it, so a lookup goes backwards and meets the duplicate that wins first.
+before it, so a lookup goes backwards and meets the duplicate that wins first. Only that chain says which
+members an object has: assignment and deletion relink it.
 """
 
 from mapfold.runtime.intrinsics import (
@@ -35,7 +37,6 @@ from mapfold.runtime.intrinsics import (
 from mapfold.runtime.json.strings import QUOTE, closing_quote, special_bytes, unescape
 from mapfold.runtime.markers import outlined, unchecked
 from mapfold.runtime.numbers.parsing import parse_float, parse_int
-from mapfold.runtime.text.search import same_bytes
 from mapfold.runtime.text.unicode import within
 
 # The raw kinds are decoded when first read.
@@ -64,7 +65,7 @@ def parse(at: Address, size: int, is_ascii: bool) -> Address:
     Bytes past the end may be read as syntax, but then `at` is past the end too, which is an error.
     """
     end = at + size
-    root = tape = allocate(8 * size + 2 * ENTRY_SIZE * _DEEPEST)
+    root = tape = allocate(12 * size + 4 * ENTRY_SIZE * _DEEPEST)
     text_kind = select(is_ascii, ASCII_TEXT, TEXT)
     can_shrink = True
     window, specials = at, special_bytes(at, size)
@@ -118,6 +119,9 @@ def parse(at: Address, size: int, is_ascii: bool) -> Address:
             store_i64(parent + 8, tally << 8 | inside)
             store_address(entry, parent)
             parent, inside, tally = entry, select(byte == _OPEN_OBJECT, OBJECT, ARRAY), 0
+            if byte == _OPEN_OBJECT:
+                store_i64(tape, 0)
+                tape += 8
             at, following = _token(at + 1, end)
             if following != byte + 2:  # not closed at once
                 continue
@@ -290,16 +294,3 @@ def size_of(entry: Address) -> int:
 def after(entry: Address) -> Address:
     """Where a value ends, with all that it contains."""
     return select(within(load_u8(entry + 8), ARRAY, OBJECT), load_address(entry), entry + ENTRY_SIZE)
-
-
-@outlined
-@unchecked
-def find_member(entry: Address, name: Address, size: int) -> Address:
-    """The entry of an object's value for a key, or null."""
-    offset = size_of(entry)
-    while offset:
-        key = entry + offset
-        if load_i64(key + 8) == size and same_bytes(load_address(key), name, size):
-            return key + KEY_SIZE
-        offset = load_i64(key + 16)
-    return null_address()

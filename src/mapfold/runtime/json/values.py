@@ -1,4 +1,7 @@
-"""`json.loads`, whose objects and arrays are read-only views of a tape. Only what is read gets built."""
+"""`json.loads`, whose objects and arrays are views of a tape. Only what is read gets built.
+
+An object can lose members, and gain numbers and strings. An array cannot change.
+"""
 
 import json
 from collections.abc import Iterator
@@ -6,30 +9,23 @@ from dataclasses import dataclass
 from typing import Any
 
 from mapfold.runtime.containers.comparing import equal_sequences, occurrences, occurs, same
-from mapfold.runtime.containers.hashing import hash_of
 from mapfold.runtime.containers.indexes import position_of
 from mapfold.runtime.intrinsics import (
     Address,
-    allocate,
     bail,
-    fill_bytes,
     float_from_bits,
     known_ascii,
-    leading_zeros,
     load_address,
     load_i64,
-    low_bits,
     make_text,
     null_address,
-    store_address,
-    store_i64,
     text_address,
     text_size,
     unlikely,
 )
-from mapfold.runtime.json import tape
+from mapfold.runtime.json import members, tape
 from mapfold.runtime.json.tape import ENTRY_SIZE, KEY_SIZE
-from mapfold.runtime.markers import by_case, models, outlined, replaces, unchecked
+from mapfold.runtime.markers import models, outlined, replaces, unchecked
 from mapfold.runtime.text.views import require_text
 
 # Indexing an array of containers is a walk, so a loop over indexes is quadratic. Longer walks bail out.
@@ -140,23 +136,23 @@ class JsonObject:
     entry: Address
 
     def __len__(self) -> int:
-        return _distinct_keys(self.entry)[1]
+        return members.distinct_keys(self.entry)[1]
 
     def __bool__(self) -> bool:
         return tape.size_of(self.entry) != 0
 
     def __iter__(self) -> Iterator[str]:
-        for key in _keys(self.entry):
-            yield _name(key)
+        for key in members.keys_of(self.entry):
+            yield members.name_of(key)
 
     def __getitem__(self, key: Any) -> Any:
-        found = _find(self.entry, key)
+        found = members.find(self.entry, key)
         if unlikely(found == null_address()):
             raise KeyError
         return value_at(found)
 
     def __contains__(self, key: Any) -> bool:
-        return _find(self.entry, key) != null_address()
+        return members.find(self.entry, key) != null_address()
 
     def __eq__(self, other: Any) -> Any:
         if isinstance(other, JsonObject):
@@ -167,8 +163,25 @@ class JsonObject:
         return not self == other
 
     def get(self, key: Any, default: Any = None, /) -> Any:
-        found = _find(self.entry, key)
+        found = members.find(self.entry, key)
         return default if found == null_address() else value_at(found)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        members.assign(self.entry, key, value)
+
+    def __delitem__(self, key: Any) -> None:
+        self.pop(key)
+
+    def pop(self, key: Any, /, *default: Any) -> Any:
+        if len(default) > 1:
+            bail()
+        found = members.find(self.entry, key)
+        if found != null_address():
+            members.remove(self.entry, found - KEY_SIZE)
+            return value_at(found)
+        if len(default) == 0:
+            raise KeyError
+        return default[0]
 
     def copy(self) -> dict[str, Any]:
         return dict(self.items())
@@ -181,56 +194,6 @@ class JsonObject:
 
     def items(self) -> "Items":
         return Items(self)
-
-
-@by_case
-def _find(entry: Address, key: Any) -> Address:
-    if isinstance(key, str):
-        return tape.find_member(entry, text_address(key), text_size(key))
-    if key is not None and not isinstance(key, (int, float)):
-        bail()  # it may be unhashable
-    return null_address()
-
-
-def _name(key: Address) -> str:
-    return make_text(load_address(key), load_i64(key + 8), False)
-
-
-@unchecked
-def _keys(entry: Address) -> Iterator[Address]:
-    at, count = _distinct_keys(entry)
-    end = at + 8 * count
-    while at < end:
-        yield load_address(at)
-        at += 8
-
-
-@outlined
-@unchecked
-def _distinct_keys(entry: Address) -> tuple[Address, int]:
-    """An array of an object's keys, and its length. A name's last key takes the place of its first."""
-    count, offset = 0, tape.size_of(entry)
-    while offset:
-        count, offset = count + 1, load_i64(entry + (offset + 16))
-    mask = low_bits(65 - leading_zeros(count))
-    keys = allocate(8 * (count + mask + 1))
-    slots = keys + 8 * count  # a hash table of places in `keys`
-    fill_bytes(slots, 0xFF, 8 * (mask + 1))
-    count, key = 0, entry + ENTRY_SIZE
-    while key < load_address(entry):
-        slot = hash_of(_name(key)) & mask
-        while True:
-            place = load_i64(slots + 8 * slot)
-            if place < 0:
-                place, count = count, count + 1
-                store_i64(slots + 8 * slot, place)
-                break
-            if _name(load_address(keys + 8 * place)) == _name(key):
-                break
-            slot = slot + 1 & mask
-        store_address(keys + 8 * place, key)
-        key = tape.after(key + KEY_SIZE)
-    return keys, count
 
 
 def _equal_members(left: JsonObject, right: Any) -> bool:
@@ -273,7 +236,7 @@ class Keys(_View):
 @dataclass(frozen=True, eq=False)
 class Values(_View):
     def __iter__(self) -> Iterator[Any]:
-        for key in _keys(self.source.entry):
+        for key in members.keys_of(self.source.entry):
             yield value_at(key + KEY_SIZE)
 
     def __contains__(self, value: Any) -> bool:
@@ -284,8 +247,8 @@ class Values(_View):
 @dataclass(frozen=True, eq=False)
 class Items(_View):
     def __iter__(self) -> Iterator[tuple[str, Any]]:
-        for key in _keys(self.source.entry):
-            yield _name(key), value_at(key + KEY_SIZE)
+        for key in members.keys_of(self.source.entry):
+            yield members.name_of(key), value_at(key + KEY_SIZE)
 
     def __contains__(self, item: Any) -> bool:
         bail("searching the items of a dict from json.loads")
