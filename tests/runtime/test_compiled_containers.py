@@ -48,7 +48,7 @@ def unpacking(ints, floats, words):
 
 def tuples(ints, floats, words):
     pair, many = (len(ints), "a"), tuple(ints)
-    return pair < (5, "b"), many == (0,), (0,) < many, many[1:] + pair, len(ints) in (1, 2.0), pair * 2
+    return pair < (5, "b"), many == (0,), (0,) < many, pair + many[1:] + pair, len(ints) in (1, 2.0), pair * 2
 
 
 def sums(ints, floats, words):

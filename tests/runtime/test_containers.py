@@ -234,7 +234,7 @@ def test_equal_values_hash_alike():
 
 @quick
 @given(
-    st.one_of(st.lists(keys) for keys in (ints, numbers, texts, st.tuples(texts, numbers), st.lists(ints))),
+    st.one_of(st.lists(keys) for keys in (ints, numbers, texts, st.tuples(texts, numbers))),
     st.booleans(),
     st.sampled_from([1, 3, 200]),
 )

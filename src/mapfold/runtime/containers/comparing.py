@@ -35,7 +35,8 @@ def precedes(left: Any, right: Any) -> Any:
         return left < right
     if isinstance(left, tuple) and isinstance(right, tuple):
         return compare_sequences(left, right, precedes)
-    if isinstance(left, list) and isinstance(right, list):
+    # Only the runtime's own lists: those from JSON would add much code to every sort of JSON values.
+    if hasattr(left, "is_kin") and left.is_kin(right):
         return compare_sequences(left, right, precedes)
     if isinstance(left, (date, timedelta)):
         return left < right

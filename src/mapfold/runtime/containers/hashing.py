@@ -52,8 +52,16 @@ def hash_of(value: Any) -> int:
         return _hash_unrolled(value, len(value))
     if isinstance(value, tuple):
         return _hash_items(value)
-    if hasattr(value, "hash_value"):
-        return mix(_SEED, value.hash_value())
+    return mix(_SEED, hashable(value).hash_value())
+
+
+@by_case
+def hashable(value: Any) -> Any:
+    """The value, with the variants that cannot be keys gone from its type, so that no code compares them."""
+    if value is None or isinstance(value, (str, int, float, tuple)) or hasattr(value, "hash_value"):
+        return value
+    if isinstance(value, (list, dict, set)):
+        bail()  # CPython raises
     bail("this type as a dict key or set member")
 
 

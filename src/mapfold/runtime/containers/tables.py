@@ -9,7 +9,7 @@ which lets all tables share the code that maintains it. Lookups and iteration wr
 from collections.abc import Iterator
 from typing import Any
 
-from mapfold.runtime.containers.hashing import hash_of
+from mapfold.runtime.containers.hashing import hash_of, hashable
 from mapfold.runtime.intrinsics import (
     Address,
     Array,
@@ -84,6 +84,7 @@ class Table:
             slot = (slot + 1) & mask
 
     def find(self, key: Any) -> int:
+        key = hashable(key)
         return self.probe(key, tag_of(key))[0]
 
     def __contains__(self, key: Any) -> bool:
@@ -92,6 +93,7 @@ class Table:
     @unchecked
     def enter(self, key: Any) -> tuple[int, bool]:
         """The key's position, and whether it had to be added."""
+        key = hashable(key)
         tag = tag_of(key)
         position, slot = self.probe(key, tag)
         if position != ABSENT:

@@ -80,6 +80,12 @@ def index(items: tuple[Any, ...], value: Any, /, *bounds: Any) -> int:
     raise ValueError
 
 
+@replaces(tuple.__add__)
+def add(left: tuple[Any, ...], right: Any, /) -> Any:
+    """The compiler adds fixed tuples itself."""
+    return right.joined(left, right) if isinstance(right, Tuple) else NotImplemented
+
+
 @replaces(tuple.__mul__, tuple.__rmul__)
 def repeat(items: tuple[Any, ...], times: Any, /) -> Any:
     if is_constant(times) and as_int(times) <= UNROLLED:
