@@ -9,6 +9,7 @@ import operator
 import random
 import statistics
 from collections import Counter, OrderedDict, defaultdict, deque
+from datetime import date
 
 import pytest
 from native import BAILED, Compiled
@@ -66,6 +67,10 @@ def sorting(ints, floats, words):
 
 def nested_sorting(ints, floats, words):
     return sorted([number, 1] for number in ints), sorted(f"2024-01-{number}" for number in ints)
+
+
+def dates(ints, floats, words):
+    return [day.day for day in sorted({date(2024, 1, 1 + number % 28) for number in ints})]
 
 
 def top_words(ints, floats, words):

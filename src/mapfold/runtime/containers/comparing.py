@@ -36,7 +36,7 @@ def precedes(left: Any, right: Any) -> Any:
     if isinstance(left, tuple) and isinstance(right, tuple):
         return compare_sequences(left, right, precedes)
     # Only the runtime's own lists: those from JSON would add much code to every sort of JSON values.
-    if hasattr(left, "is_kin") and left.is_kin(right):
+    if isinstance(left, list) and isinstance(right, list) and hasattr(left, "capacity"):
         return compare_sequences(left, right, precedes)
     if isinstance(left, (date, timedelta)):
         return left < right
