@@ -1,3 +1,4 @@
+import enum
 import math
 import os
 import threading
@@ -152,3 +153,9 @@ def test_jobs_in_threads_keep_their_own_counters(tmp_path):
 
     with ThreadPoolExecutor(2) as threads:
         assert list(threads.map(count, ["one", "two"])) == [{"one": 5000}, {"two": 5000}]
+
+
+def test_keys_of_two_classes_with_one_name_are_not_merged():
+    first, second = (enum.Enum("Side", "LEFT") for _ in range(2))
+    with pytest.raises(BadKeyError, match="same name"):
+        list(group([(first.LEFT, 1), (second.LEFT, 2)]))

@@ -47,6 +47,10 @@ def test_local_classes_come_back_as_themselves(on_workers):
     class Point:
         x: int
 
+    assert list(mapfold.map_reduce(lambda key, value: [(Point.__qualname__, 0)])([1])) == [
+        (Point.__qualname__, 0)
+    ]
+
     def mapper(_, point):
         yield (Side(point.x % 2), Point(0)), (point, defaultdict(lambda: 7), os.getpid())
 

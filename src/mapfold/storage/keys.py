@@ -7,7 +7,7 @@
     bytes        as a string, under its own tag
     times        a tag per kind that Python can compare, then the microseconds as a floor
     frozenset    its size, then its elements in order, so that a subset comes first
-    enum         its class's name, then its position in the class
+    enum         its class's name, then its position in the class and its own name
     dataclass    its class's name, then the fields that it compares, as a tuple
 """
 
@@ -190,7 +190,7 @@ def _class_name(key: object) -> bytes:
 
 
 def _enum(key: Any) -> bytes:
-    return _ENUM + _class_name(key) + _floor(type(key)._member_names_.index(key.name))
+    return _ENUM + _class_name(key) + _floor(type(key)._member_names_.index(key.name)) + _text(key.name)
 
 
 def _flag(key: Any) -> bytes:
@@ -236,6 +236,7 @@ _BASES: list[tuple[str, str, Encoder]] = [
 
 # Their subclasses define `==` again, with the base's meaning.
 _FAITHFUL_LIBRARIES = ("numpy", "pandas")
+_GENERATED_BY_DATACLASS = "__create_fn__."
 
 
 def _encoder_for(kind: type, key: object) -> Encoder:
@@ -252,13 +253,8 @@ def _encoder_for(kind: type, key: object) -> Encoder:
     else:
         options = getattr(kind, "__dataclass_params__", None)
         if options is not None and options.frozen and options.eq:
-            # A generated method is the only kind whose code comes from no file.
             code = getattr(kind.__eq__, "__code__", None)
-            if (
-                code is not None
-                and code.co_filename == "<string>"
-                and code.co_qualname != f"{kind.__qualname__}.__eq__"
-            ):
+            if code is not None and code.co_qualname.startswith(_GENERATED_BY_DATACLASS):
                 return _dataclass
             reason = "its class defines its own __eq__"
     raise BadKeyError(f"{brief(key)}, of type {kind.__name__}, cannot be a key or part of one: {reason}")

@@ -37,7 +37,7 @@ def dumps_with_code(value: object) -> tuple[bytes, dict[int, bytes]]:
     for token, kind in list(_classes.items()):
         # It may be left from another job. If this one needs it, loading the token says so.
         with suppress(Exception):
-            definitions[token] = _dump(pickler, kind)
+            definitions[token] = _dump(pickler, (kind, kind.__qualname__))
     return data, definitions
 
 
@@ -48,7 +48,9 @@ def adopt(definitions: dict[int, bytes]) -> None:
     for token, definition in definitions.items():
         if token not in _classes:
             with suppress(Exception):
-                _remember(token, loads(definition))
+                # cloudpickle drops the qualified name, which is part of a key's encoding.
+                kind, kind.__qualname__ = loads(definition)
+                _remember(token, kind)
 
 
 def inherit() -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from operator import itemgetter
 from typing import Any
 
+from mapfold.errors import BadKeyError
 from mapfold.runtime.summaries import MAX, MIN, SUM, stand_ins, tracked
 from mapfold.storage.keys import SCALAR_KEY_TYPES, encode_key
 from mapfold.storage.runs import Run, RunFile, pack_entry
@@ -17,6 +18,9 @@ _BYTES_PER_UNIT = 32
 
 # A larger group is cut into neighbouring entries, so that its values can stream.
 ENTRY_VALUES = 4096
+
+# Combining a group no larger than its summary would gain nothing.
+_MAX_STAND_INS = 4
 
 
 class NotCombinable(Exception):
@@ -72,6 +76,10 @@ class Grouper:
     def drain(self) -> None:
         """Write the table as a run, and empty it."""
         encoded = self._encoded
+        if len(set(encoded.values())) < len(encoded):
+            raise BadKeyError("two unequal keys cannot be ordered, because their classes have the same name")
+        if self._observed == SUM:
+            self._sum_in_place()
         rows = [
             (encode_key(key), b"", values)
             if type(key) is str
@@ -83,7 +91,7 @@ class Grouper:
         rows.sort(key=itemgetter(0))
         entries = []
         for key, spelling, values in rows:
-            if len(values) <= (ENTRY_VALUES if self._observed is None else 4):
+            if len(values) <= (ENTRY_VALUES if self._observed is None else _MAX_STAND_INS):
                 entries.append(pack_entry(key, spelling, dump_items(values), len(values)))
             else:
                 entries += (pack_entry(key, spelling, *chunk) for chunk in self._chunks(values))
@@ -104,12 +112,15 @@ class Grouper:
         # Summing in place spares writing, and later merging, the same keys many times.
         weight = self._key_weight + len(self._groups)
         if self._observed == SUM and weight < TABLE_LIMIT * 3 // 4:
-            for values in self._groups.values():
-                if len(values) > 1:
-                    values[:] = (sum(values),)
+            self._sum_in_place()
             return TABLE_LIMIT - weight
         self.drain()
         return TABLE_LIMIT
+
+    def _sum_in_place(self) -> None:
+        for values in self._groups.values():
+            if len(values) > 1:
+                values[:] = (sum(values),)
 
     def _chunks(self, values: list[Any]) -> Iterator[tuple[bytes, int]]:
         """The items and count of each entry of a large group."""
