@@ -97,6 +97,14 @@ def calendar_arithmetic(text):
     )
 
 
+def first_format_that_fits(text):
+    for format in ["%d/%m/%y  %I%p", "%Y-%m-%dt%H:%M:%S.%f%z", "%Y-%m-%d %H:%M:%S"]:
+        try:
+            return str(datetime.strptime(text, format))
+        except ValueError:
+            continue
+
+
 def zones(text):
     when = datetime.fromisoformat(text)
     return (
@@ -119,6 +127,7 @@ CASES = {
     csv_row: ROWS,
     csv_records: ROWS,
     calendar_arithmetic: STAMPS,
+    first_format_that_fits: [*STAMPS, *ISO_STAMPS, "1/2/69 12AM"],
     zones: ISO_STAMPS,
 }
 

@@ -15,9 +15,11 @@ from mapfold.runtime.dates.moments import (
     date_from_ordinal,
     datetime_at,
 )
-from mapfold.runtime.dates.parsing import parse_format, parse_iso
+from mapfold.runtime.dates.parsing import parse_format
+from mapfold.runtime.dates.reading import parse_iso
 from mapfold.runtime.intrinsics import (
     bail,
+    is_constant,
     text_address,
     text_size,
 )
@@ -51,8 +53,10 @@ def date_fromordinal(ordinal: int, /) -> Date:
 
 @replaces(datetime.strptime)
 def strptime(text: str, format: str, /) -> DateTime:
-    fields, offset = parse_format(text, format)
-    return checked_datetime(fields, offset)
+    fields, is_aware, offset = parse_format(text, format)
+    if is_constant(format) and "%z" not in format:
+        return checked_datetime(fields, None)  # a simpler type
+    return checked_datetime(fields, offset if is_aware else None)
 
 
 @replaces(datetime.fromisoformat)
