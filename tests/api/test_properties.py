@@ -103,7 +103,8 @@ def test_hash_seeds(native):
 import mapfold
 from mapfold.api.configuration import override
 job = mapfold.map_reduce(
-    lambda _, line: [(frozenset(line.split()), line), (line, line)], lambda key, lines: [(len(key), list(lines))]
+    lambda _, line: [(frozenset(line.split()), line), (line, line)],
+    lambda key, lines: [(len(key), list(lines))]
 )
 with override(native={native}, workers=2, patience=0):
     print(list(job(["a b", "b a", "c d", "e", "b c", "d c"])))

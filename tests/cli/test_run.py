@@ -87,3 +87,24 @@ def test_the_chained_example(tmp_path):
 def test_docstring_examples(name):
     failed, attempted = doctest.testmod(importlib.import_module(f"mapfold.{name}"))
     assert attempted and not failed
+
+
+def test_a_job_file_reaches_spawned_workers(tmp_path):
+    (tmp_path / "shapes.py").write_text("SIDES = 4\n")
+    (tmp_path / "job.py").write_text("""
+import dataclasses, os, threading, shapes
+threading.Thread(target=threading.Event().wait, daemon=True).start()  # Forking is now unsafe.
+DRIVER = os.getpid()
+
+@dataclasses.dataclass(frozen=True)
+class Shape:
+    sides: int
+
+def mapper(key, line):
+    yield Shape(shapes.SIDES), os.getpid() != DRIVER
+
+def reducer(shape, elsewhere):
+    yield shape, all(elsewhere)
+""")
+    done = run(tmp_path / "job.py", "--native=false", stdin=(b"x" * 999 + b"\n") * 9000)
+    assert (done.stdout, done.stderr) == (b'{"sides": 4}\tTrue\n', b"")

@@ -61,7 +61,7 @@ def encode_key(key: object) -> bytes:
     return str.encode(key, "utf-8", "surrogatepass") if isinstance(key, str) else _NOT_TEXT + element
 
 
-def _element(key: object) -> bytes:
+def _element(key: Any) -> bytes:
     kind = type(key)
     encode = _ENCODERS.get(kind)
     if encode is None:
@@ -149,7 +149,7 @@ def _tuple(key: Iterable[object]) -> bytes:
     return _TUPLE + b"".join(map(_element, key)) + _END
 
 
-def _frozenset(key: Any) -> bytes:
+def _frozenset(key: frozenset[object]) -> bytes:
     return _FROZENSET + _floor(len(key)) + b"".join(sorted(map(_element, key)))
 
 
