@@ -1,6 +1,6 @@
 """Python's syntax as functions, for what `operator` and the builtins lack. Graphs apply them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 
@@ -45,3 +45,18 @@ def unpack_starred(items: Iterable[Any], before: int, after: int) -> tuple[Any, 
 
 def exception_matches(error: BaseException, classes: Any) -> bool:
     return isinstance(error, classes)
+
+
+def merge_keywords(keywords: dict[str, Any], more: Any) -> None:
+    """The `**more` of a call."""
+    if not hasattr(more, "keys"):
+        raise TypeError("the argument after ** must be a mapping")
+    for name in more.keys():
+        if name in keywords:
+            raise TypeError(f"got multiple values for keyword argument {name!r}")
+        keywords[name] = more[name]
+
+
+def is_sequence(subject: Any) -> bool:
+    """Whether `case [...]` can match."""
+    return isinstance(subject, Sequence) and not isinstance(subject, (str, bytes, bytearray))
