@@ -12,8 +12,9 @@ import copy
 import ctypes
 import marshal
 
-from mapfold.compiler.execution import Execution, address_of
+from mapfold.compiler.execution import Execution, Fields, address_of
 from mapfold.compiler.kernels import compile_kernel
+from mapfold.runtime.kernels import state
 from mapfold.runtime.shapes import shape_of
 
 BAILED = object()
@@ -67,12 +68,11 @@ class Compiled:
 
     def _outcome(self, arguments):
         data = bytearray(marshal.dumps(arguments, 2) + b'9"\n, a\xc3' * 10)  # padding that invites mistakes
-        state = (ctypes.c_void_p * 2)(address_of(data))
-        if not (
-            self._execution and self._execution.is_ready and self._execution.run(ctypes.addressof(state))
-        ):
+        task = Fields(state.SIZE)
+        task[state.CURSOR] = address_of(data)
+        if not (self._execution and self._execution.is_ready and self._execution.run(task.address)):
             return BAILED
-        return marshal.loads(ctypes.string_at(state[0], state[1] - state[0]))
+        return marshal.loads(ctypes.string_at(task[state.CURSOR], task[state.END] - task[state.CURSOR]))
 
     def __call__(self, *arguments):
         outcome = self._outcome(arguments)

@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 
 # Tests of whole jobs run once for each value of the `native` setting here.
-TIERS = [False]
+TIERS = [False, True]
 each_tier = pytest.mark.parametrize("native", TIERS)
 
 

@@ -5,7 +5,7 @@ from mapfold.api.dataset import Dataset, from_records
 from mapfold.api.job import Job, map_reduce
 from mapfold.engines.driver import Report
 from mapfold.errors import MapfoldError
-from mapfold.task.counters import increment
+from mapfold.runtime.counters import increment
 from mapfold.version import __version__ as __version__
 
 __all__ = ["Dataset", "Job", "MapfoldError", "Report", "from_records", "increment", "map_reduce", "settings"]

@@ -5,11 +5,11 @@ from plain import words
 
 import mapfold
 from mapfold.plan.stages import Step
+from mapfold.runtime.counters import Tally
 from mapfold.runtime.summaries import COUNT, MAX, MIN, SUM
 from mapfold.storage.merging import merge_groups
 from mapfold.task import shuffle
 from mapfold.task.calling import replay
-from mapfold.task.counters import Tally
 from mapfold.task.running import Task, run_task
 from mapfold.task.sinks import RunSink
 from mapfold.task.sources import KeyRange, MemorySource, memory_batch

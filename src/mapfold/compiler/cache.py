@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
 
-import mapfold
+from mapfold import version
 
 _CHECKSUM_SIZE = 16
 _MOST_ENTRIES = 2000
@@ -23,14 +23,14 @@ def folder() -> str:
 @cache
 def _compiler_identity() -> bytes:
     """Installs from one repository share a version number, so the source files count too."""
-    home = os.path.dirname(mapfold.__file__)
+    home = os.path.dirname(version.__file__)
     files = []
     for package in ("compiler", "runtime"):
         for parent, folders, names in os.walk(os.path.join(home, package)):
             folders[:] = sorted(name for name in folders if name != "__pycache__")
             stats = (os.stat(os.path.join(parent, name)) for name in sorted(names))
             files += [(stat.st_size, stat.st_mtime_ns) for stat in stats]
-    return repr((mapfold.__version__, sys.version, files)).encode()
+    return repr((version.__version__, sys.version, files)).encode()
 
 
 def name_for(fingerprint: bytes) -> str:

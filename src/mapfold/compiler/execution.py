@@ -3,7 +3,9 @@
 import ctypes
 import marshal
 import mmap
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from mapfold.compiler.kernels import Kernel
 from mapfold.runtime import context
@@ -14,6 +16,7 @@ from mapfold.runtime.layout import MARSHAL_VERSION
 ARENA_SIZE = 1 << 30
 _ROOM_PER_CAPTURED_BYTE = 40
 _HUGE_PAGE = 2 << 20
+_CALLBACK = ctypes.PYFUNCTYPE(ctypes.c_int32, ctypes.c_int64)
 
 
 class Memory:
@@ -32,14 +35,50 @@ class Memory:
             with suppress(OSError):
                 self._pages.madvise(mmap.MADV_HUGEPAGE)
 
-    @property
-    def words(self) -> memoryview:
-        return self.bytes.cast("q")
+    def clear(self, size: int) -> None:
+        ctypes.memset(self.address, 0, size)
+
+
+class Fields:
+    """A block of eight-byte fields, by offset, or a part of one."""
+
+    def __init__(self, size: int, within: "Fields | None" = None, offset: int = 0) -> None:
+        words = ctypes.c_int64 * (size // 8)
+        self._words: Any = words() if within is None else words.from_buffer(within._words, offset)
+        self.address = ctypes.addressof(self._words)
+
+    def __getitem__(self, offset: int) -> int:
+        return self._words[offset >> 3]  # type: ignore[no-any-return]
+
+    def __setitem__(self, offset: int, value: int) -> None:
+        self._words[offset >> 3] = value
 
 
 def address_of(buffer: bytearray | mmap.mmap | memoryview) -> int:
     """Valid until the buffer is resized or freed."""
     return ctypes.addressof(ctypes.c_char.from_buffer(buffer))
+
+
+class Callback:
+    """A Python function that native code can call. If it raises, the kernel bails out and `check` raises."""
+
+    def __init__(self, function: Callable[[int], object]) -> None:
+        errors: list[BaseException] = []
+
+        def guarded(request: int) -> int:
+            try:
+                function(request)
+            except BaseException as error:
+                errors.append(error)
+            return not errors
+
+        self._errors = errors
+        self._pointer = _CALLBACK(guarded)
+        self.address = ctypes.c_void_p.from_buffer(self._pointer).value or 0
+
+    def check(self) -> None:
+        if self._errors:
+            raise self._errors.pop()
 
 
 class Execution:
@@ -53,23 +92,23 @@ class Execution:
             for index, data in kernel.data.items()
         }
         self._arena = Memory(arena_size + _ROOM_PER_CAPTURED_BYTE * sum(map(len, self._captured.values())))
-        self._context = (ctypes.c_int64 * (context.SIZE // 8))()
-        self._context[context.ARENA_START // 8] = self._arena.address
-        self._context[context.ARENA_END // 8] = self._arena.address + self._arena.size
+        self._context = Fields(context.SIZE)
+        self._context[context.ARENA_START] = self._arena.address
+        self._context[context.ARENA_END] = self._arena.address + self._arena.size
         table = (ctypes.c_void_p * (max(self._captured, default=0) + 1))()
         for index, data in self._captured.items():
             table[index] = address_of(data)
         # False if the captured data holds something that native code cannot, such as a huge int.
         self.is_ready = self._call(self._code.set_up, ctypes.addressof(table))
-        self._context[context.ARENA_START // 8] = self._context[context.ARENA_TOP // 8]
+        self._context[context.ARENA_START] = self._context[context.ARENA_TOP]
 
     def run(self, state: int) -> bool:
         """False if the kernel bailed out."""
         return self._call(self._code.run, state)
 
-    def _call(self, entry: ctypes._CFuncPtr, state: int) -> bool:  # type: ignore[name-defined]
+    def _call(self, entry: Callable[[int], int], state: int) -> bool:
         fields = self._context
-        fields[context.ARENA_TOP // 8] = fields[context.ARENA_START // 8]
-        fields[context.CALL_DEPTH // 8] = 0
-        fields[context.STATE // 8] = state
-        return bool(entry(fields) == context.DONE)
+        fields[context.ARENA_TOP] = fields[context.ARENA_START]
+        fields[context.CALL_DEPTH] = 0
+        fields[context.STATE] = state
+        return bool(entry(fields.address) == context.DONE)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mapfold.compiler.bytecode import read_graph
 from mapfold.compiler.graph import CAUGHT, Block, Graph, Next, Yield
+from mapfold.compiler.spreading import without_list_spreads
 from mapfold.compiler.traversal import exit_reads, exit_targets, successors
 
 
@@ -22,7 +23,7 @@ class Flow(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def _flow(code: CodeType, _identity: int) -> Flow:
-    graph = read_graph(code)
+    graph = without_list_spreads(read_graph(code))
     return Flow(graph, [sorted(names) for names in _live(graph.blocks)], _loops(graph.blocks))
 
 

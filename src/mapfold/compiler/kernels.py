@@ -40,7 +40,7 @@ class _Entry(NamedTuple):
     symbols: list[str]
     data: list[int]
     gaps: list[tuple[str, int, int]]
-    reached: list[str]
+    reached: list[object]
 
 
 class Code(NamedTuple):
@@ -55,7 +55,7 @@ class Kernel(NamedTuple):
     code: Code | None
     data: dict[int, Any]
     gaps: list[Gap]
-    reached: list[str]
+    reached: list[object]
 
 
 _loaded: OrderedDict[str, tuple[_Entry, Code | None]] = OrderedDict()
@@ -106,7 +106,7 @@ def _compile(kernel: str, captures: Captures, constants: tuple[object, ...]) -> 
         (why, numbers.get(id(code), -1), line - code.co_firstlineno)
         for (code, line), why in built.gaps.items()
     ]
-    return _Entry(llvm.machine_code(built.text), built.symbols, built.data, gaps, sorted(built.reached))
+    return _Entry(llvm.machine_code(built.text), built.symbols, built.data, gaps, list(built.reached))
 
 
 def _load(entry: _Entry) -> tuple[_Entry, Code | None]:

@@ -26,7 +26,7 @@ class Program(NamedTuple):
     symbols: list[str]
     data: list[int]  # which of the captured data it reads
     gaps: dict[tuple[CodeType, int], str]
-    reached: set[str]
+    reached: set[object]
 
 
 def build(kernel: Any, captures: Captures, constants: tuple[object, ...]) -> Program:

@@ -17,12 +17,13 @@ def reason_to_stay(stage: Stage) -> str | None:
 
 
 def early_combining(stage: Stage) -> int | None:
-    """What the reducer observes of the stage's values, if a summary of ints can stand for them."""
-    if stage.shuffle is None or stage.shuffle.combiner is not None:
+    """What the combiner, or else the reducer, observes of the stage's values, if a summary of ints can stand for them."""
+    if stage.shuffle is None:
         return None
     from mapfold.compiler.combining import observed_by
 
-    return observed_by(stage.shuffle.reducer)
+    combiner = stage.shuffle.combiner
+    return observed_by(combiner.function if combiner else stage.shuffle.reducer)
 
 
 def opens_debugger(stage: Stage) -> bool:

@@ -5,7 +5,7 @@ two records and workers take the rest, so no record is seen twice.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from time import monotonic
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from mapfold.engines.local import CannotShip, LocalEngine
 from mapfold.engines.options import Options
 from mapfold.plan.stages import Stage
 from mapfold.storage.scratch import scratch_folder
-from mapfold.task.running import Result, SharedStateChanged, Task, run_task
+from mapfold.task.running import Result, SharedStateChanged, Task, compiled, run_task
 from mapfold.task.shuffle import NotCombinable
 from mapfold.task.sinks import RecordSink, RunSink, Sink
 from mapfold.task.sources import KeyRange, PageSource, Source
@@ -89,15 +89,22 @@ class Driver:
         if not sources or reason_to_stay(stage):
             return _run_here(stage, sources, sink)
         native = self._options.native is not False
-        tasks = [Task(part, stage.step, sink, native) for part in self._divide(sources, slow=bool(done))]
+        parts = self._divide(sources, slow=bool(done))
+
+        def run(sink: Sink) -> list[Result]:
+            # Sources of one kind share their code, which forked workers then inherit.
+            kinds = {type(source): compiled(Task(source, stage.step, sink, native)) for source in sources}
+            return self._engine.run([kinds[type(part)]._replace(source=part) for part in parts])
+
         try:
             if isinstance(sink, RunSink) and all(result.only_ints for result in done):
-                combining = sink._replace(observed=early_combining(stage))
-                try:
-                    return self._engine.run([task._replace(sink=combining) for task in tasks])
-                except NotCombinable:
-                    pass
-            return self._engine.run(tasks)
+                with suppress(NotCombinable):
+                    results = run(sink._replace(observed=early_combining(stage)))
+                    if all(each.only_ints for each in results) or not any(
+                        each.has_combined for each in results
+                    ):
+                        return results
+            return run(sink)
         except (SharedStateChanged, CannotShip):
             pass
         return _run_here(stage, sources, sink)

@@ -4,8 +4,13 @@ from collections.abc import Iterator
 
 from mapfold.engines.decisions import early_combining, reason_to_stay
 from mapfold.engines.options import Options
-from mapfold.plan.stages import Stage, Step
+from mapfold.plan.nodes import Text
+from mapfold.plan.stages import Shuffle, Stage, Step
 from mapfold.runtime.summaries import COUNT, MAX, MIN, SUM
+from mapfold.task.native.choosing import Shapes, sampled_shapes
+from mapfold.task.native.verdicts import Verdict, verdict
+from mapfold.task.sinks import RunSink, Sink, TextSink
+from mapfold.task.sources import KeyRange, MemorySource, PageSource, Source, TextSource
 
 _SUMMARY_NAMES = {COUNT: "count", SUM: "sum", MIN: "min", MAX: "max"}
 
@@ -13,6 +18,7 @@ _SUMMARY_NAMES = {COUNT: "count", SUM: "sum", MIN: "min", MAX: "max"}
 def explain(final: Stage, options: Options) -> str:
     stages = list(final.in_order())
     numbers = {id(stage): number for number, stage in enumerate(stages, 1)}
+    emitted: dict[int, Shapes | None] = {}
     lines = []
     for stage in stages:
         inputs = (
@@ -20,31 +26,56 @@ def explain(final: Stage, options: Options) -> str:
             for each in stage.inputs
         )
         lines += [f"stage {numbers[id(stage)]}: {stage.step}", f"  reads: {', '.join(inputs)}"]
-        lines += (f"  {line}" for line in _details(stage, options))
+        lines += (f"  {line}" for line in _details(stage, options, emitted))
     return "\n".join(lines)
 
 
-def _details(stage: Stage, options: Options) -> Iterator[str]:
-    if reason := reason_to_stay(stage):
+def _details(stage: Stage, options: Options, emitted: dict[int, Shapes | None]) -> Iterator[str]:
+    """Also enters in `emitted` the types of the stage's pairs."""
+    reason = reason_to_stay(stage)
+    observed = None if reason else early_combining(stage)
+
+    def judge(step: Step, source: type[Source], shapes: Shapes | None, sink: Sink) -> Verdict:
+        if reason or options.native is False:
+            return Verdict("CPython" if reason else "CPython, because native=False", [])
+        return verdict(step, source, shapes, sink)
+
+    if reason:
         yield f"runs: as one task, in order, in the calling process, because {reason}"
-        yield "tier: CPython"
     else:
         count = options.worker_count
         yield f"runs: on {count} worker{'s' * (count > 1)}, or in the calling process while the job is small"
-        yield f"tier: {_tier(stage, stage.step, options)}"
-    if stage.shuffle is None:
-        return
-    if combiner := stage.shuffle.combiner:
-        tier = "CPython" if reason else _tier(stage, combiner, options)
-        yield f"shuffle: through the {combiner}; tier: {tier}"
-    elif not reason and (observed := early_combining(stage)) is not None:
-        seen = " and ".join(name for bit, name in _SUMMARY_NAMES.items() if observed & bit)
-        uses = f"only their {seen}" if seen else "none of them"
-        yield f"shuffle: combined early if all values are ints, because the reducer uses {uses}"
-    else:
-        yield "shuffle: every value, in input order"
+    sink = RunSink("", observed=observed) if stage.shuffle else TextSink("")
+    found = judge(stage.step, *_input_of(stage, emitted), sink)
+    yield from _tier_lines("tier", found)
+    if stage.shuffle:
+        yield f"shuffle: {_shuffle(stage.shuffle, observed, found.emits)}"
+        if stage.shuffle.combiner:
+            found = judge(stage.shuffle.combiner, KeyRange, found.emits, RunSink(""))
+            yield from _tier_lines("combiner's tier", found)
+    emitted[id(stage)] = found.emits
 
 
-def _tier(stage: Stage, step: Step, options: Options) -> str:
-    """The tier that runs one of a stage's functions on workers, with the reason if it is not native."""
-    return "CPython, because native=False" if options.native is False else "CPython"
+def _input_of(stage: Stage, emitted: dict[int, Shapes | None]) -> tuple[type[Source], Shapes | None]:
+    origin = stage.inputs[0]
+    if isinstance(origin, Stage):
+        return KeyRange if origin.shuffle else PageSource, emitted[id(origin)]
+    if isinstance(origin, Text):
+        return TextSource, Shapes()
+    is_at_hand = isinstance(origin.records, list | tuple | range) and len(origin.records) > 0
+    return MemorySource, sampled_shapes(MemorySource(origin.records)) if is_at_hand else None  # type: ignore[arg-type]
+
+
+def _tier_lines(label: str, found: Verdict) -> Iterator[str]:
+    yield f"{label}: {found.tier}"
+    yield from (f"  CPython takes any record that reaches {gap}" for gap in found.gaps)
+
+
+def _shuffle(shuffle: Shuffle, observed: int | None, pairs: Shapes | None) -> str:
+    if shuffle.combiner:
+        return f"through the {shuffle.combiner}"
+    if observed is None or (pairs is not None and ("int",) not in pairs.values):
+        return "every value, in input order"
+    seen = " and ".join(name for bit, name in _SUMMARY_NAMES.items() if observed & bit)
+    uses = f"only their {seen}" if seen else "none of them"
+    return f"combined early if all values are ints, because the reducer uses {uses}"

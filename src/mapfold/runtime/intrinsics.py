@@ -59,6 +59,11 @@ def is_fixed_tuple(value: object) -> bool:
     return isinstance(value, tuple)
 
 
+def may_be(value: object, cls: type) -> bool:
+    """Whether the value's static type allows exactly this class. A constant, even for a union."""
+    return type(value) is cls
+
+
 def lazy_list(items: Callable[..., Iterator[T]], *arguments: Any) -> list[T]:
     """`list(items(*arguments))`, never built if it is only looped over.
 
@@ -67,8 +72,8 @@ def lazy_list(items: Callable[..., Iterator[T]], *arguments: Any) -> list[T]:
     return list(items(*arguments))
 
 
-def mark_reached(name: str) -> None:
-    """Have the compiler report that some path gets here."""
+def mark_reached(mark: object) -> None:
+    """Have the compiler report that some path gets here. The mark is a constant of plain data."""
 
 
 # The task that runs the kernel

@@ -6,7 +6,4 @@ import pkgutil
 import mapfold.runtime
 
 for _module in pkgutil.walk_packages(mapfold.runtime.__path__, "mapfold.runtime."):
-    try:
-        importlib.import_module(_module.name)
-    except Exception as error:  # TEMPORARY
-        print("cannot import", _module.name, repr(error))
+    importlib.import_module(_module.name)

@@ -5,7 +5,8 @@ A shape is a tuple of variants. A variant is a tuple of a name and the shapes of
 `("sequence", items)` for a tuple of any length.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from functools import reduce
 from itertools import chain
 from typing import Any
 
@@ -63,3 +64,26 @@ def _tuple_variants(tuples: list[tuple[Any, ...]], depth: int) -> list[Variant]:
     return [
         ("tuple", *(shape_of(column, depth + 1) for column in zip(*rows, strict=True))) for rows in by_length
     ]
+
+
+def plain_shape(values: Iterable[Any]) -> Shape:
+    """The shape that covers those of `values` that have one."""
+    values = list(values)
+    try:
+        return shape_of(values)
+    except NotPlain:
+        half = len(values) // 2
+        return widened(plain_shape(values[:half]), plain_shape(values[half:])) if half else ()
+
+
+def widened(first: Shape, second: Shape) -> Shape:
+    """The shape that covers both."""
+    variants: dict[tuple[str, int], Variant] = {}
+    for name, *parts in (*first, *second):
+        _, *earlier = variants.get((name, len(parts)), (name, *parts))
+        variants[name, len(parts)] = (name, *map(widened, earlier, parts))
+    tuples = [variant for (name, _), variant in variants.items() if name in ("tuple", "sequence")]
+    if len(tuples) > _MOST_TUPLE_LENGTHS or (len(tuples) > 1 and ("sequence", 1) in variants):
+        items = reduce(widened, (part for _, *parts in tuples for part in parts))
+        return tuple(sorted([*(set(variants.values()) - set(tuples)), ("sequence", items)]))
+    return tuple(sorted(variants.values()))

@@ -2,7 +2,7 @@
 
 import struct
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from itertools import accumulate
 from operator import itemgetter
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mapfold.runtime.layout import ENTRY_HEADER, ENTRY_HEADER_SIZE, RUN_PADDING
 from mapfold.storage.scratch import read_range
 
-_HEADER = struct.Struct(ENTRY_HEADER)
+HEADER = struct.Struct(ENTRY_HEADER)
 _READ_SIZE = 64 << 10
 
 # Key, spelling, values, and their count, which is negative for one value repeated.
@@ -41,7 +41,7 @@ def index_stride(run_size: int) -> int:
 
 
 def pack_entry(key: bytes, spelling: bytes, values: bytes, count: int) -> bytes:
-    return _HEADER.pack(len(key), len(spelling), len(values), count) + key + spelling + values
+    return HEADER.pack(len(key), len(spelling), len(values), count) + key + spelling + values
 
 
 class RunFile:
@@ -69,7 +69,7 @@ class RunFile:
         samples = []
         for offset in sampled:
             key_start = offset + ENTRY_HEADER_SIZE
-            key_end = key_start + _HEADER.unpack_from(data, offset)[0]
+            key_end = key_start + HEADER.unpack_from(data, offset)[0]
             samples.append((bytes(data[key_start:key_end]), start + offset))
         with open(self.path, "ab") as file:
             file.write(data)
@@ -82,24 +82,29 @@ class RunFile:
         return self.runs
 
 
+def unpack_entries(data: bytes) -> Generator[Entry, None, tuple[int, int]]:
+    """The whole entries in `data`. Returns where they end, and the size of the next, if its header is there."""
+    unpack = HEADER.unpack_from
+    position, size = 0, len(data)
+    while (key_start := position + ENTRY_HEADER_SIZE) <= size:
+        key_size, spelling_size, values_size, count = unpack(data, position)
+        key_end = key_start + key_size
+        values_start = key_end + spelling_size
+        end = values_start + values_size
+        if end > size:
+            return position, end - position
+        yield data[key_start:key_end], data[key_end:values_start], data[values_start:end], count
+        position = end
+    return position, 0
+
+
 def read_entries(part: RunSlice) -> Iterator[Entry]:
     """Stream a slice's entries. No file stays open, so any number of runs can be merged."""
-    unpack = _HEADER.unpack_from
-    offset, wanted = part.start, _READ_SIZE
+    offset, next_size = part.start, 0
     while offset < part.end:
-        data = read_range(part.run.path, offset, min(offset + wanted, part.end))
-        position, size, wanted = 0, len(data), _READ_SIZE
-        while (key_start := position + ENTRY_HEADER_SIZE) <= size:
-            key_size, spelling_size, values_size, count = unpack(data, position)
-            key_end = key_start + key_size
-            values_start = key_end + spelling_size
-            end = values_start + values_size
-            if end > size:
-                wanted += end - position
-                break
-            yield data[key_start:key_end], data[key_end:values_start], data[values_start:end], count
-            position = end
-        offset += position
+        data = read_range(part.run.path, offset, min(offset + _READ_SIZE + next_size, part.end))
+        used, next_size = yield from unpack_entries(data)
+        offset += used
 
 
 def slice_run(run: Run, low: bytes, high: bytes | None) -> RunSlice:

@@ -7,7 +7,7 @@ from typing import Any
 
 from mapfold.errors import BadPairError, brief
 from mapfold.plan.stages import Step
-from mapfold.task.counters import Tally
+from mapfold.runtime.counters import Tally
 from mapfold.task.shuffle import NotCombinable
 from mapfold.task.sources import Batch
 
@@ -71,10 +71,12 @@ class Calls:
         )
 
 
-def replay(step: Step, batch: Batch, write: Write, tally: Tally, pairs: int, increments: int) -> None:
-    """Run a batch of one record or group, less the `pairs` and `increments` that have already counted."""
+def replay(step: Step, batch: Batch, write: Write, tally: Tally, pairs: int, increments: int) -> object:
+    """Run one record or group, less the `pairs` and `increments` that have already counted. Gives its key."""
     tally.skip = increments
+    calls = Calls(step, batch)
     try:
-        Calls(step, batch).feed(write, pairs)
+        calls.feed(write, pairs)
     finally:
         tally.skip = 0
+    return calls.record[0]

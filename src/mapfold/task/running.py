@@ -2,24 +2,31 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mapfold.plan.stages import Step
+from mapfold.runtime.counters import Tally
 from mapfold.storage.runs import Run
 from mapfold.task.calling import Calls
-from mapfold.task.counters import Tally
 from mapfold.task.shuffle import Grouper
 from mapfold.task.sinks import RunSink, Sink, Writer
 from mapfold.task.sources import KeyRange, Source
 
+if TYPE_CHECKING:
+    from mapfold.task.native.choosing import Shapes
+
 
 class Task(NamedTuple):
-    """It pickles, and it can be run again alone. `native` says whether its functions may be compiled."""
+    """It pickles, and it can be run again alone.
+
+    `native` says whether its functions may be compiled. Its step is if it has `shapes` to compile it for.
+    """
 
     source: Source
     step: Step
     sink: Sink
     native: bool = False
+    shapes: "Shapes | None" = None
 
 
 class Progress(NamedTuple):
@@ -31,12 +38,13 @@ class Progress(NamedTuple):
 
 
 class Result(NamedTuple):
-    """`output` is what the sink gives. `only_ints` is false once a shuffled value is anything else."""
+    """`output` is what the sink gives. For the last two fields, see `Grouper`."""
 
     output: list[Any]
     progress: Progress
     counters: dict[str, int]
-    only_ints: bool
+    only_ints: bool = True
+    has_combined: bool = False
 
 
 class SharedStateChanged(Exception):
@@ -52,7 +60,18 @@ def run_task(task: Task, deadline: float | None = None) -> Result:
         output: list[Any] = writer.finish()
         if isinstance(task.sink, RunSink) and task.sink.combiner:
             output = _combine(output, task._replace(step=task.sink.combiner), tally)
-    return Result(output, progress, tally.counters, isinstance(writer, Grouper) and writer.only_ints)
+    if isinstance(writer, Grouper):
+        return Result(output, progress, tally.counters, writer.only_ints, writer.has_combined)
+    return Result(output, progress, tally.counters)
+
+
+def compiled(task: Task) -> Task:
+    """The task, with its step compiled for its source if that is allowed and possible."""
+    if not task.native:
+        return task
+    from mapfold.task.native.tier import prepare
+
+    return task._replace(shapes=prepare(task.step, task.source, task.sink))
 
 
 def run_in_worker(task: Task) -> Result:
@@ -70,7 +89,16 @@ def run_in_worker(task: Task) -> Result:
 
 def _apply(task: Task, writer: Writer, tally: Tally, deadline: float | None = None) -> Progress:
     """Pass the task's source through its function into `writer`. This is where a tier is chosen."""
-    return interpret(task, writer, deadline)
+    if task.shapes is None:
+        return interpret(task, writer, deadline)
+    from mapfold.task.native.tier import NativePass
+
+    records, native_records, rest = NativePass(task.step, task.source, task.shapes, task.sink, tally).run(
+        writer
+    )
+    if rest is not None:
+        records += interpret(task._replace(source=rest), writer).records
+    return Progress(records, native_records)
 
 
 def interpret(task: Task, writer: Writer, deadline: float | None = None) -> Progress:
@@ -87,10 +115,11 @@ def interpret(task: Task, writer: Writer, deadline: float | None = None) -> Prog
 
 def _combine(runs: Iterable[Run], task: Task, tally: Tally) -> list[Any]:
     """Replace runs with what the combiner, which is `task`'s function, makes of each."""
+    task = task._replace(sink=RunSink(task.sink.folder))
     writer = task.sink.open()
     paths = set()
     for run in runs:
-        _apply(task._replace(source=KeyRange([run])), writer, tally)
+        _apply(compiled(task._replace(source=KeyRange([run]))), writer, tally)
         paths.add(run.path)
     for path in paths:
         os.unlink(path)

@@ -30,13 +30,15 @@ class NotCombinable(Exception):
 class Grouper:
     """`observed` is what the reducer sees of its values, in bits of `runtime.summaries`, or None to keep all.
 
-    `only_ints` says whether every value so far was exactly an int.
+    `only_ints` says whether every value so far was exactly an int, and `has_combined` whether any
+    were replaced by stand-ins. A stage stands unless one task has combined and another has met a non-int.
     """
 
     def __init__(self, path: str, observed: int | None) -> None:
         self.file = RunFile(path)
         self.only_ints = True
-        self._observed = observed
+        self.has_combined = False
+        self.observed = observed
         self._groups: dict[Any, list[Any]] = {}
         self._encoded: dict[Any, bytes] = {}
         self._weight = 0
@@ -52,7 +54,7 @@ class Grouper:
                 _check_compound(key)
             if type(value) is not int:
                 if self.only_ints:
-                    self._stop_combining()
+                    self.stop_combining()
                 if type(value) is str:
                     room -= 1 + len(value) // _BYTES_PER_UNIT
                 elif type(value) not in ATOMS:
@@ -78,7 +80,7 @@ class Grouper:
         encoded = self._encoded
         if len(set(encoded.values())) < len(encoded):
             raise BadKeyError("two unequal keys cannot be ordered, because their classes have the same name")
-        if self._observed == SUM:
+        if self.observed == SUM:
             self._sum_in_place()
         rows = [
             (encode_key(key), b"", values)
@@ -91,7 +93,7 @@ class Grouper:
         rows.sort(key=itemgetter(0))
         entries = []
         for key, spelling, values in rows:
-            if len(values) <= (ENTRY_VALUES if self._observed is None else _MAX_STAND_INS):
+            if len(values) <= (ENTRY_VALUES if self.observed is None else _MAX_STAND_INS):
                 entries.append(pack_entry(key, spelling, dump_items(values), len(values)))
             else:
                 entries += (pack_entry(key, spelling, *chunk) for chunk in self._chunks(values))
@@ -103,37 +105,40 @@ class Grouper:
         self.drain()
         return self.file.finish()
 
-    def _stop_combining(self) -> None:
-        if self._observed is not None:
+    def stop_combining(self) -> None:
+        """Call before taking a value that is not an int."""
+        if self.has_combined:
             raise NotCombinable
-        self.only_ints = False
+        self.only_ints, self.observed = False, None
 
     def _make_room(self) -> int:
         # Summing in place spares writing, and later merging, the same keys many times.
         weight = self._key_weight + len(self._groups)
-        if self._observed == SUM and weight < TABLE_LIMIT * 3 // 4:
+        if self.observed == SUM and weight < TABLE_LIMIT * 3 // 4:
             self._sum_in_place()
             return TABLE_LIMIT - weight
         self.drain()
         return TABLE_LIMIT
 
     def _sum_in_place(self) -> None:
+        self.has_combined |= bool(self._groups)
         for values in self._groups.values():
             if len(values) > 1:
                 values[:] = (sum(values),)
 
     def _chunks(self, values: list[Any]) -> Iterator[tuple[bytes, int]]:
         """The items and count of each entry of a large group."""
-        if self._observed is None:
+        if self.observed is None:
             for start in range(0, len(values), ENTRY_VALUES):
                 chunk = values[start : start + ENTRY_VALUES]
                 yield dump_items(chunk), len(chunk)
             return
-        needed = tracked(self._observed)
+        self.has_combined = True
+        needed = tracked(self.observed)
         total = sum(values) if needed & SUM else 0
         low = min(values) if needed & MIN else 0
         high = max(values) if needed & MAX else 0
-        for value, times in stand_ins(self._observed, len(values), total, low, high):
+        for value, times in stand_ins(self.observed, len(values), total, low, high):
             if times:
                 yield dump_items([value]), 1 if times == 1 else -times
 

@@ -45,8 +45,8 @@ def pair_batch(pairs: Iterable[tuple[Any, Any]]) -> Batch:
     return Batch(pairs, lambda _, key, value: f"the record {brief((key, value))}")
 
 
-def group_batch(slices: Sequence[RunSlice]) -> Batch:
-    return Batch(merge_groups(slices), lambda _, key, values: f"the key {brief(key)}")
+def group_batch(groups: Iterable[tuple[Any, Iterator[Any]]]) -> Batch:
+    return Batch(groups, lambda _, key, values: f"the key {brief(key)}")
 
 
 class TextSource(NamedTuple):
@@ -56,16 +56,13 @@ class TextSource(NamedTuple):
     def size(self) -> int:
         return sum(split.end - split.start for split in self.splits)
 
-    def blocks(self) -> Iterator[Block]:
-        return BlockReader().read_all(self.splits)
-
     def batches(self) -> Iterator[tuple[Batch, Resume]]:
         reader = BlockReader()
         for index, split in enumerate(self.splits):
             for block in reader.read(split):
-                yield line_batch(block), partial(self._after, index, block)
+                yield line_batch(block), partial(self.after, index, block)
 
-    def _after(self, index: int, block: Block, done: int, _: object) -> "Source":
+    def after(self, index: int, block: Block, done: int, _: object) -> "Source":
         split = self.splits[index]
         start = min(block.offset_after(done), split.end)
         return TextSource([split._replace(start=start), *self.splits[index + 1 :]])
@@ -90,9 +87,9 @@ class MemorySource(NamedTuple):
     def batches(self) -> Iterator[tuple[Batch, Resume]]:
         for start in range(0, len(self.records), _BATCH_RECORDS):
             records = self.records[start : start + _BATCH_RECORDS]
-            yield memory_batch(records, self.first + start), partial(self._after, start)
+            yield memory_batch(records, self.first + start), partial(self.after, start)
 
-    def _after(self, start: int, done: int, _: object) -> "Source":
+    def after(self, start: int, done: int, _: object) -> "Source":
         return MemorySource(self.records[start + done :], self.first + start + done)
 
     def divide(self, parts: int) -> list["Source"]:
@@ -125,9 +122,9 @@ class PageSource(NamedTuple):
 
     def batches(self) -> Iterator[tuple[Batch, Resume]]:
         for index, (page, start, end) in enumerate(self.slices):
-            yield pair_batch(page.load()[start:end]), partial(self._after, index)
+            yield pair_batch(page.load()[start:end]), partial(self.after, index)
 
-    def _after(self, index: int, done: int, _: object) -> "Source":
+    def after(self, index: int, done: int, _: object) -> "Source":
         page, start, end = self.slices[index]
         return PageSource([PageSlice(page, start + done, end), *self.slices[index + 1 :]])
 
@@ -152,7 +149,10 @@ class KeyRange(NamedTuple):
         return [part for part in slices if part.start < part.end]
 
     def batches(self) -> Iterator[tuple[Batch, Resume]]:
-        yield group_batch(self.slices()), lambda _, key: self._replace(low=encode_key(key) + b"\0")
+        yield group_batch(merge_groups(self.slices())), self.after
+
+    def after(self, _: int, key: object) -> "Source":
+        return self._replace(low=encode_key(key) + b"\0")
 
     def divide(self, parts: int) -> list["Source"]:
         bounds = [self.low, *cut_keys(self.runs, self.low, self.high, parts)]

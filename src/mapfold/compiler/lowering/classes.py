@@ -27,8 +27,9 @@ from mapfold.compiler.lowering.types import (
     is_tuple_class,
     known,
     record,
+    variants_of,
 )
-from mapfold.runtime import syntax
+from mapfold.runtime import intrinsics, syntax
 from mapfold.runtime.markers import MODELLED
 
 _HEAP_TYPE = 1 << 9
@@ -109,6 +110,11 @@ def _exception_matches(e: Emitter, error: Value, classes: Value) -> Value:
     if not all(issubclass(cls, BaseException) for cls in _flattened(known(classes.type))):
         raise Dead
     return _isinstance(e, error, classes)
+
+
+@lowers(intrinsics.may_be, split=0)
+def _may_be(e: Emitter, value: Value, cls: Value) -> Value:
+    return constant(any(class_of(e, variant) is known(cls.type) for variant in variants_of(value)))
 
 
 @lowers(callable)

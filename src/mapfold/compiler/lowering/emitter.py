@@ -57,7 +57,7 @@ class Walk:
     routines: dict[Hashable, Any] = field(default_factory=dict)
     captured: dict[int, Any] = field(default_factory=dict)
     data: set[int] = field(default_factory=set)
-    reached: set[str] = field(default_factory=set)
+    reached: set[object] = field(default_factory=set)
     is_setting_up: bool = False
 
 

@@ -23,6 +23,7 @@ _PURE = frozenset(
     + [math.log, math.sqrt, math.radians, syntax.build_string]
     + [
         intrinsics.wrap,
+        intrinsics.count_bits,
         intrinsics.low_bits,
         intrinsics.shift_left,
         intrinsics.shift_right,

@@ -167,7 +167,13 @@ def _select(e: Emitter, condition: Value, if_true: Value, if_false: Value) -> Va
     of = e.facts.join(if_true.type, if_false.type)
     test = e.operand(condition, BOOL)
     choices = zip(of.leaves, e.convert(if_true, of), e.convert(if_false, of), strict=True)
-    return Value(of, tuple(e.emit(f"select i1 {test}, {leaf} {a}, {leaf} {b}") for leaf, a, b in choices))
+    return Value(
+        of,
+        tuple(
+            e.emit(f"select i1 {test}, {leaf} {a}, {leaf} {b}, !unpredictable !{{}}")
+            for leaf, a, b in choices
+        ),
+    )
 
 
 # Memory

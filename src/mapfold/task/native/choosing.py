@@ -12,7 +12,8 @@ from mapfold.storage.runs import RunSlice, read_entries
 from mapfold.task.sinks import RecordSink, RunSink, Sink, TextSink
 from mapfold.task.sources import KeyRange, MemorySource, PageSource, Source, TextSource
 
-_SOURCE_KINDS = {TextSource: "lines", MemorySource: "values", PageSource: "pairs", KeyRange: "groups"}
+LOOP = "mapfold.runtime.kernels.loops:run"
+SOURCE_KINDS = {TextSource: "lines", MemorySource: "values", PageSource: "pairs", KeyRange: "groups"}
 _SINK_KINDS = {RunSink: "table", TextSink: "text", RecordSink: "records"}
 
 _SAMPLED_PLACES = 16
@@ -55,13 +56,17 @@ def _spread(items: Any, count: int) -> list[Any]:
 
 def kernel_for(step: Step, source: type[Source], shapes: Shapes, sink: Sink) -> Kernel:
     observed = sink.observed if isinstance(sink, RunSink) and sink.observed is not None else state.EVERY_VALUE
-    constants = (_SOURCE_KINDS[source], *shapes, _SINK_KINDS[type(sink)], observed)
-    return compile_kernel("mapfold.runtime.kernels.loops:run", step.function, *constants)
+    constants = (SOURCE_KINDS[source], *shapes, _SINK_KINDS[type(sink)], observed)
+    return compile_kernel(LOOP, step.function, *constants)
 
 
 def obstacle(kernel: Kernel) -> Gap | None:
     """What keeps every record that matters from running natively, if anything does."""
     is_stuck = state.FINISHES not in kernel.reached or (kernel.gaps and state.EMITS not in kernel.reached)
     if kernel.code is None or is_stuck:
-        return kernel.gaps[0] if kernel.gaps else Gap("its input is not plain data, or it always raises")
+        return (
+            kernel.gaps[0]
+            if kernel.gaps
+            else Gap("a function that always raises, or input that is not plain data")
+        )
     return None

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from mapfold.compiler.execution import Callback, Fields, Memory
+from mapfold.runtime.counters import Tally
 from mapfold.runtime.kernels import state
 from mapfold.runtime.summaries import SUM
 from mapfold.storage.formatting import PartFile
@@ -12,7 +13,6 @@ from mapfold.storage.merging import key_of, values_of
 from mapfold.storage.records import RecordFile
 from mapfold.storage.runs import pack_entry, unpack_entries
 from mapfold.storage.values import dump_items, store
-from mapfold.task.counters import Tally
 from mapfold.task.native.tables import Table
 from mapfold.task.shuffle import Grouper, NotCombinable
 from mapfold.task.sinks import Writer

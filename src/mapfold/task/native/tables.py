@@ -8,6 +8,7 @@ from mapfold.runtime.kernels import state
 from mapfold.runtime.layout import ENTRY_HEADER_SIZE, RUN_PADDING
 from mapfold.runtime.summaries import tracked
 from mapfold.storage.runs import index_stride
+from mapfold.task.shuffle import NotCombinable
 
 # Takes a run, its number of keys, and the offsets of the entries to index.
 TakeRun = Callable[[memoryview, int, list[int]], None]
@@ -15,7 +16,7 @@ TakeRun = Callable[[memoryview, int, list[int]], None]
 # The limit on the slots' bytes. Keys and values may each take half as much again.
 SLOTS_LIMIT = 64 << 20
 
-_FIRST_SLOTS = 256
+_FIRST_SLOTS = 1024
 _GROWTH = 4
 _SORT_ROOM_PER_KEY = 32
 _LONGEST_INT = 15
@@ -41,9 +42,11 @@ class Table:
         fields[state.CALLBACK] = self.callback.address
         fields[state.OBSERVED] = observed
         fields[state.SLOT_SIZE] = self._slot_size
-        self._use_slots(_memory(min(_FIRST_SLOTS * self._slot_size, SLOTS_LIMIT)))
+        self._use_slots(_memory(_FIRST_SLOTS * self._slot_size))
         self._use_stores(SLOTS_LIMIT // 2)
         self._workspace = Memory(1)
+        self._queue = Memory(state.QUEUE_LENGTH * state.QUEUED_SIZE)
+        fields[state.QUEUE] = fields[state.QUEUE_TOP] = self._queue.address
 
     def add_entries(self, packed: bytearray) -> bool:
         """Add entries of one value each. False if a summary cannot take one of them."""
@@ -56,6 +59,9 @@ class Table:
 
     def drain(self) -> None:
         fields = self._fields
+        self._serve(self._request(state.EMPTY_QUEUE, 0, 0))
+        if fields[state.OVERFLOWED]:
+            raise NotCombinable
         keys = fields[state.KEY_COUNT]
         if not keys:
             return
@@ -105,7 +111,7 @@ class Table:
         self._slots, fields = slots, self._fields
         fields[state.SLOTS], fields[state.SLOTS_MASK] = slots.address, slots.size - self._slot_size
         # A collision costs a wrong guess at a branch, so stay sparse while there is room to.
-        eighths_full = 5 if slots.size == SLOTS_LIMIT else 4 if slots.size > 4 << 20 else 2
+        eighths_full = 5 if slots.size >= SLOTS_LIMIT else 4 if slots.size > 4 << 20 else 2
         fields[state.KEY_LIMIT] = slots.size // self._slot_size * eighths_full // 8
 
     def _use_stores(self, size: int) -> None:
@@ -122,4 +128,5 @@ class Table:
 
     def _serve(self, request: Fields) -> None:
         if not self._draining.run(request.address):
-            raise MemoryError("no room to sort a table")
+            # Stand-ins for ints near the limit can overflow.
+            raise NotCombinable if self._is_summary else MemoryError("no room to sort a table")

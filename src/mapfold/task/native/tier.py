@@ -8,9 +8,9 @@ from typing import NamedTuple
 from mapfold.compiler.execution import Execution, Fields
 from mapfold.compiler.kernels import Kernel
 from mapfold.plan.stages import Step
+from mapfold.runtime.counters import Tally
 from mapfold.runtime.kernels import state
 from mapfold.task.calling import replay
-from mapfold.task.counters import Tally
 from mapfold.task.native.choosing import Shapes, kernel_for, obstacle, sampled_shapes
 from mapfold.task.native.feeds import Single, merge_kernel, stretches
 from mapfold.task.native.outlets import counter_table, outlet_for

@@ -1,0 +1,67 @@
+"""Short text keys wait in a queue while their slots are fetched, since a large table misses the caches.
+
+An item is a key's two words, their mix, and an int to summarise or the offset of a logged value. Such a key
+has one spelling, and the log keeps the order of values, so nothing can tell that it came late.
+"""
+
+from collections.abc import Callable
+
+from mapfold.runtime.intrinsics import (
+    Address,
+    call_back,
+    load_address,
+    load_i64,
+    prefetch,
+    store_address,
+    store_i64,
+    text_address,
+    text_size,
+    unlikely,
+)
+from mapfold.runtime.kernels import state
+from mapfold.runtime.kernels.table import assign_logged, mix, occupy, probe, short_words, summarise
+from mapfold.runtime.markers import folded, outlined, unchecked
+
+
+@unchecked
+def enqueue(table: Address, observed: int, key: str, payload: int) -> None:
+    first, second = short_words(text_address(key), text_size(key))
+    offset = mix(first, second)
+    prefetch(load_address(table + state.SLOTS) + (offset & load_i64(table + state.SLOTS_MASK)))
+    item = load_address(table + state.QUEUE_TOP)
+    store_i64(item, first)
+    store_i64(item + 8, second)
+    store_i64(item + 16, offset)
+    store_i64(item + 24, payload)
+    item += state.QUEUED_SIZE
+    store_address(table + state.QUEUE_TOP, item)
+    if unlikely(item == load_address(table + state.QUEUE) + state.QUEUE_LENGTH * state.QUEUED_SIZE):
+        _flusher(observed)(table)
+
+
+@folded
+def _flusher(observed: int) -> Callable[[Address], None]:
+    @outlined
+    def flush(table: Address) -> None:
+        empty_queue(table, observed)
+        if load_i64(table + state.KEY_COUNT) >= load_i64(table + state.KEY_LIMIT):
+            call_back(load_address(table + state.CALLBACK), 0)
+
+    return flush
+
+
+@unchecked
+def empty_queue(table: Address, observed: int) -> None:
+    """A table always has more free slots past its limit than the queue has items."""
+    item, end = load_address(table + state.QUEUE), load_address(table + state.QUEUE_TOP)
+    store_address(table + state.QUEUE_TOP, item)
+    while item < end:
+        first, second = load_i64(item), load_i64(item + 8)
+        slot, is_present = probe(table, load_i64(item + 16), first, second, None)
+        if unlikely(not is_present):
+            occupy(table, slot, first, second, observed)
+        if observed == state.EVERY_VALUE:
+            assign_logged(slot, load_address(table + state.LOG) + load_i64(item + 24))
+        else:
+            summarise(table, slot, observed, load_i64(item + 24))
+        item += state.QUEUED_SIZE

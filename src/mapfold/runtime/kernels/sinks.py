@@ -1,0 +1,186 @@
+"""Where a kernel's pairs go. A sink has wholly taken a pair, or not at all, when it bails out."""
+
+from typing import Any
+
+from mapfold.runtime.counters import increment
+from mapfold.runtime.encoding import size_bound, write_value
+from mapfold.runtime.intrinsics import (
+    VECTOR,
+    Address,
+    bail,
+    call_back,
+    kernel_state,
+    load_address,
+    load_i64,
+    load_u8,
+    low_bits,
+    mark_reached,
+    match_byte,
+    match_range,
+    may_be,
+    store_address,
+    store_i64,
+    store_u8,
+    text_address,
+    text_size,
+    unlikely,
+)
+from mapfold.runtime.json.writing import Style, write_json
+from mapfold.runtime.kernels import state
+from mapfold.runtime.kernels.describing import describe
+from mapfold.runtime.kernels.queueing import enqueue
+from mapfold.runtime.kernels.table import (
+    LOG_HEADER,
+    assign_logged,
+    close_logged,
+    part_of,
+    reserve_log,
+    slot_for,
+    summarise,
+)
+from mapfold.runtime.markers import by_case, outlined, replaces, unchecked
+from mapfold.runtime.numbers.printing import write_float, write_int
+from mapfold.runtime.summaries import SUM
+from mapfold.runtime.text.builder import TextBuilder, write_text
+
+_TAB, _LINE_FEED, _RETURN, _BACKSLASH = b"\t\n\r\\"
+_SURROGATE_LEAD = 0xED
+_LONGEST_NUMBER = 32
+
+
+def emit(kind: str, observed: int, key: Any, value: Any) -> None:
+    sink = kernel_state() + state.SINK
+    if kind == "text":
+        _write_line(sink, _field(key), _field(value))
+    elif kind == "types":
+        describe(("key",), key)
+        describe(("value",), value)
+    elif kind == "records":
+        at = _reserve(sink, size_bound(key) + size_bound(value))
+        store_address(sink + state.OUT, write_value(write_value(at, key), value))
+        add_one(sink + state.OUT_PAIRS)
+    elif observed != state.EVERY_VALUE and may_be(value, int):
+        mark_reached(state.SUMMARISES)
+        if type(value) is not int:
+            bail()
+        _summarise(sink, observed, key, value)
+    else:
+        reserve_log(sink, size_bound(value))
+        # Whatever can bail out or drain the table comes before the value is logged.
+        slot = None if _can_wait(key) else slot_for(sink, key)
+        header = close_logged(sink, write_value(load_address(sink + state.OUT) + LOG_HEADER, value))
+        if slot is not None:
+            assign_logged(slot, header)
+        elif isinstance(key, str):
+            enqueue(sink, state.EVERY_VALUE, key, header - load_address(sink + state.LOG))
+
+
+def _can_wait(key: Any) -> bool:
+    return type(key) is str and text_size(key) < 16
+
+
+def _summarise(sink: Address, observed: int, key: Any, value: int) -> None:
+    if _can_wait(key):
+        enqueue(sink, observed, key, value)
+    else:
+        summarise(sink, slot_for(sink, key), observed, value)
+
+
+@replaces(increment)
+def count(name: str, amount: int = 1) -> None:
+    if type(name) is not str or not isinstance(amount, int):
+        bail()
+    mark_reached(state.COUNTS)
+    table = kernel_state() + state.COUNTERS
+    total = part_of(slot_for(table, name), SUM, SUM)
+    store_i64(total, load_i64(total) + amount)
+    add_one(kernel_state() + state.INCREMENTS)
+
+
+@unchecked
+def add_one(field: Address) -> None:
+    store_i64(field, load_i64(field) + 1)
+
+
+def _reserve(sink: Address, size: int) -> Address:
+    if unlikely(size > load_address(sink + state.OUT_END) - load_address(sink + state.OUT)):
+        call_back(load_address(sink + state.CALLBACK), size)
+    return load_address(sink + state.OUT)
+
+
+@by_case
+def _field(value: Any) -> Any:
+    """A number, or the text that `storage.formatting.format_field` gives."""
+    cls = type(value)
+    if cls is int or cls is float:
+        return value
+    if isinstance(value, (tuple, list, dict, set, frozenset)):
+        return _as_json(value)
+    text = str(value)
+    return _escaped(text) if unlikely(_needs_a_look(text)) else text
+
+
+@outlined
+def _as_json(value: Any) -> str:
+    builder = TextBuilder()
+    write_json(builder, value, Style(ensure_ascii=False, writes_sets=True))
+    text = builder.finish()
+    if _needs_a_look(text):
+        _escaped(text)  # only to bail out on a surrogate
+    return text
+
+
+@unchecked
+def _needs_a_look(text: str) -> bool:
+    at, left = text_address(text), text_size(text)
+    while left > 0:
+        special = (
+            match_range(at, _TAB, _RETURN) | match_byte(at, _BACKSLASH) | match_byte(at, _SURROGATE_LEAD)
+        )
+        if special & low_bits(left):
+            return True
+        at, left = at + VECTOR, left - VECTOR
+    return False
+
+
+@outlined
+def _escaped(text: str) -> str:
+    builder = TextBuilder(2 * text_size(text))
+    builder.is_ascii = False
+    at, end = text_address(text), text_address(text) + text_size(text)
+    while at < end:
+        byte = load_u8(at)
+        if byte == _SURROGATE_LEAD and load_u8(at + 1) >= 0xA0:
+            bail()
+        if byte == _TAB or byte == _LINE_FEED or byte == _RETURN or byte == _BACKSLASH:
+            builder.append_ascii(_BACKSLASH)
+            byte = (
+                ord("t")
+                if byte == _TAB
+                else ord("n")
+                if byte == _LINE_FEED
+                else ord("r")
+                if byte == _RETURN
+                else byte
+            )
+        builder.append_ascii(byte)
+        at += 1
+    return builder.finish()
+
+
+def _write_line(sink: Address, key: Any, value: Any) -> None:
+    at = _write_field(_reserve(sink, _field_bound(key) + _field_bound(value) + 2), key)
+    store_u8(at, _TAB)
+    at = _write_field(at + 1, value)
+    store_u8(at, _LINE_FEED)
+    store_address(sink + state.OUT, at + 1)
+
+
+def _field_bound(field: Any) -> int:
+    return text_size(field) if isinstance(field, str) else _LONGEST_NUMBER
+
+
+def _write_field(at: Address, field: Any) -> Address:
+    if isinstance(field, str):
+        return write_text(at, field)
+    return write_int(at, field) if isinstance(field, int) else write_float(at, field)

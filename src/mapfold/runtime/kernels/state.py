@@ -1,0 +1,62 @@
+"""The memory that a task shares with its kernel, as offsets of eight-byte fields."""
+
+# The source. After a bail-out, CURSOR is at the record that bailed.
+CURSOR = 0
+END = 8
+RECORDS = 16  # finished so far
+PAIRS = 24  # that the current record has emitted
+INCREMENTS = 32  # that it has made
+FILE_NAME = 40  # a marshalled string
+RELEASE = 48  # a callback, for pages of runs that have been read
+
+# Each of these starts a block of its own.
+SINK = 64
+COUNTERS = 256
+SIZE = 448
+
+# In a sink that is a buffer. The callback empties it, and is given the size that must then fit.
+CALLBACK = 0
+OUT = 8
+OUT_END = 16
+OUT_PAIRS = 24
+
+# In a table, which also has a CALLBACK and uses OUT for its log of values.
+SLOTS = 32
+SLOT_SIZE = 40
+SLOTS_MASK = 48  # of byte offsets
+KEY_COUNT = 56
+KEY_LIMIT = 64
+KEYS = 72
+KEYS_TOP = 80
+KEYS_END = 88
+LOG = 96
+OBSERVED = 104  # bits of `summaries`, or EVERY_VALUE
+QUEUE = 112
+QUEUE_TOP = 120
+OVERFLOWED = 128  # a sum has passed 64 bits
+
+EVERY_VALUE = -1
+QUEUE_LENGTH = 128
+QUEUED_SIZE = 32
+
+# What the kernels mark as reached.
+EMITS = "emits"
+FINISHES = "finishes"
+SUMMARISES = "summarises"
+COUNTS = "counts"
+
+# A request to the shared table kernel.
+OPERATION = 0
+TABLE = 8
+SOURCE = 16
+SOURCE_END = 24
+TARGET = 32
+INDEX = 40
+STRIDE = 48
+REQUEST_SIZE = 56
+
+REHASH, ADD_ENTRIES, EMPTY_QUEUE, DRAIN = range(4)
+
+# A request to the merge kernel: a heap of cursors from SOURCE to SOURCE_END, and a TARGET for groups.
+CURSOR_SIZE = 32  # the entry, the slice's end, its rank among the slices, and the key's first bytes
+BATCH_BYTES = 1 << 20
