@@ -25,7 +25,7 @@ from typing import Any, NamedTuple
 from mapfold.runtime.shapes import LONGEST_FIXED_TUPLE, NotPlain, Shape, shape_of
 
 # Bounds the walk when a function leads into a large library. What lies beyond runs in CPython.
-_MOST_FUNCTIONS = 200
+_MOST_FUNCTIONS = 300
 _LONGEST_LISTING = 64
 _HEAP_TYPE = 1 << 9
 _IMPORT_NAME = opcode.opmap["IMPORT_NAME"]
@@ -41,6 +41,8 @@ _VALUE_CLASSES = frozenset(
     }.items()
     for name in names.split()
 )
+# Standard modules that compile like users' own, and read tables which a program may change.
+_WALKED_MODULES = frozenset({"urllib.parse"})
 # Class attributes that are bookkeeping, and large.
 _UNWALKED = frozenset(
     "__dict__ __weakref__ __doc__ __annotations__ __annotate_func__ __annotations_cache__ __dataclass_fields__"
@@ -49,7 +51,7 @@ _UNWALKED = frozenset(
 
 
 class Data(NamedTuple):
-    """Plain data, passed in at run time as `Captures.data[index]`."""
+    """Passed in at run time, from `Captures.data[index]`. A class there stands for its reference."""
 
     index_: int
     shape: Shape
@@ -116,11 +118,27 @@ def is_large_literal(constant: object) -> bool:
     return type(constant) is frozenset or (type(constant) is tuple and len(constant) > LONGEST_FIXED_TUPLE)
 
 
+class Subject(NamedTuple):
+    function: object
+    constants: tuple[object, ...]
+
+
+class _Marshallable(list[Any]):
+    def __getitem__(self, index: Any) -> Any:
+        return marshallable(super().__getitem__(index))
+
+
+def marshallable(datum: Any) -> Any:
+    from mapfold.storage import pickling, values
+
+    return pickling.reference(datum) if isinstance(datum, type) else values.flattened(datum, None)
+
+
 class Captures:
     """The surroundings of one function, as they are now."""
 
-    def __init__(self, function: object) -> None:
-        self.data: list[Any] = []
+    def __init__(self, function: object, constants: tuple[object, ...] = ()) -> None:
+        self.data: list[Any] = _Marshallable()
         self.codes: list[CodeType] = []
         self._table: dict[tuple[int, object], Any] = {}
         self._trace: list[object] = []
@@ -129,7 +147,10 @@ class Captures:
         self._namespaces: list[tuple[object, Any]] = []
         self._functions: deque[FunctionType] = deque()
         self._function_count = 0
+        if isinstance(function, Subject):
+            function, constants = function
         self.root = self._visit(function)
+        self._visit_constants(constants)
         self._walk()
 
     @property
@@ -232,27 +253,37 @@ class Captures:
         return Listing(cls, tuple(map(self._visit, parts)))
 
     def _data(self, thing: Any) -> Data | Opaque:
-        shape: Shape
         try:
-            if type(thing).__name__ == "Counter" and type(thing).__module__ == "collections":
-                thing = dict(thing)
-                shape = (("counter", *shape_of([thing])[0][1:]),)
-            else:
-                shape = shape_of([thing])
+            shape = shape_of([thing])
         except NotPlain:
             return Opaque(type(thing).__name__)
         if type(thing) is int and not -(1 << 63) <= thing < 1 << 63:
             self._trace.append("big")
             return Opaque("int of over 64 bits")
-        self._trace.append(shape)
+        self._visit_constants(shape)
+        return self._datum(thing, shape)
+
+    def _datum(self, thing: Any, shape: Shape) -> Data:
         self.data.append(thing)
         return Data(len(self.data) - 1, shape)
+
+    def _visit_constants(self, constants: object) -> None:
+        """Nested tuples of plain data and classes, as shapes are."""
+        if isinstance(constants, tuple):
+            self._trace.append(len(constants))
+            for part in constants:
+                self._visit_constants(part)
+        elif isinstance(constants, type):
+            self._visit(constants)
+        else:
+            self._constant(constants)
 
     def _visit_class(self, cls: type) -> None:
         self._trace.append((cls.__module__, cls.__qualname__))
         if is_standard(cls.__module__) and getattr(sys.modules.get(cls.__module__), cls.__name__, cls) is cls:
             return
         self._trace.append((list(vars(cls)), vars(cls).get("_fields")))
+        self._table[id(cls), "reference"] = self._datum(cls, (("str",),))
         for base in cls.__bases__:
             self._visit(base)
         self._namespaces.append((cls, vars(cls)))
@@ -274,7 +305,7 @@ class Captures:
 
     def _visit_function(self, function: FunctionType) -> Any:
         home = function.__globals__.get("__name__")
-        if is_standard(home) and not function.__closure__:
+        if is_standard(home) and home not in _WALKED_MODULES and not function.__closure__:
             self._trace.append((home, function.__code__.co_qualname, function.__code__.co_firstlineno))
             return function
         self._function_count += 1

@@ -7,7 +7,8 @@ CAPTURED = 24
 FUEL = 32
 CALL_DEPTH = 40
 STATE = 48  # the kernel's own block
-SIZE = 56
+VISIT = 56  # counts the calls of `start_visits`
+SIZE = 64
 
 # What a compiled function returns. Larger numbers stand for exception classes, and never reach Python.
 DONE = 0

@@ -1,6 +1,5 @@
 """Reads marshalled values of an expected shape. A value of any other shape bails out."""
 
-from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +8,7 @@ from mapfold.runtime.intrinsics import (
     VECTOR,
     Address,
     bail,
+    class_reference,
     float_from_bits,
     load_address,
     load_i32,
@@ -21,6 +21,7 @@ from mapfold.runtime.intrinsics import (
     shift_left,
 )
 from mapfold.runtime.markers import folded, outlined, unchecked
+from mapfold.runtime.objects import rebuilt
 from mapfold.runtime.shapes import Shape, Variant
 
 # Gives the value at an address, and the address after it.
@@ -59,6 +60,8 @@ def _variant(variant: Variant) -> tuple[Test, Reader]:
     readers = [reader_of(part) for part in parts]
     if name == "tuple":
         return _is_tuple_of(len(parts)), _tuple_reader(readers)
+    if isinstance(name, type):
+        return _is_instance_of(name), _object_reader(name, _tuple_reader(readers), _is_tuple_of(len(parts)))
     first, second, make = _KINDS[name]
     return _has_tag(first, second), make(*readers) if parts else make
 
@@ -68,7 +71,30 @@ def _has_tag(first: int, second: int) -> Test:
 
 
 def _is_tuple_of(length: int) -> Test:
-    return lambda at: load_i64(at) & low_bits(8 * tags.HEADER) == tags.TUPLE | length << 8
+    def matches(at: Address) -> bool:
+        is_object = length == 3 and _is_object(at)
+        return load_i64(at) & low_bits(8 * tags.HEADER) == tags.TUPLE | length << 8 and not is_object
+
+    return matches
+
+
+def _is_object(at: Address) -> bool:
+    return load_i64(at) & low_bits(8 * tags.OBJECT_SIZE) == tags.OBJECT
+
+
+def _is_instance_of(cls: type) -> Test:
+    return lambda at: _is_object(at) and _read_text(at + tags.OBJECT_SIZE)[0] == class_reference(cls)
+
+
+def _object_reader(cls: type, read_parts: Reader, are_parts: Test) -> Reader:
+    def read(at: Address) -> tuple[Any, Address]:
+        at = _read_text(at + tags.OBJECT_SIZE)[1]
+        if not are_parts(at):
+            bail()
+        parts, at = read_parts(at)
+        return rebuilt(cls, parts), at
+
+    return read
 
 
 def _read_nothing(at: Address) -> tuple[Any, Address]:
@@ -121,7 +147,7 @@ def _tuple_reader(readers: list[Reader]) -> Reader:
     def read(at: Address) -> tuple[Any, Address]:
         most, at = read_most(at)
         last, at = read_last(at)
-        return most + (last,), at  # noqa: RUF005 - unpacking would build a list
+        return (*most, last), at
 
     return read
 
@@ -187,5 +213,4 @@ _KINDS: dict[str, tuple[int, int, Any]] = {
     "set": (tags.SET, tags.SET, _converted(_list_reader, _unordered(set))),
     "frozenset": (tags.FROZENSET, tags.FROZENSET, _converted(_list_reader, _unordered(frozenset))),
     "dict": (tags.DICT, tags.DICT, _dict_reader),
-    "counter": (tags.DICT, tags.DICT, _converted(_dict_reader, Counter)),
 }

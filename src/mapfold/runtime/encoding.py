@@ -7,26 +7,39 @@ from mapfold.runtime.containers.sets import in_any_order
 from mapfold.runtime.intrinsics import (
     Address,
     bail,
+    class_reference,
     float_bits,
     is_fixed_tuple,
     shift_right,
+    start_visits,
     store_i64,
     store_u8,
     store_u16,
     store_u32,
     text_size,
+    visit_once,
 )
 from mapfold.runtime.markers import by_case, folded, outlined, unchecked
+from mapfold.runtime.objects import kind_of, parts_of
 from mapfold.runtime.text.builder import write_text
 
 _LONGEST_NUMBER = tags.HEADER + 10
 _LONGEST_TEXT = 1 << 30
 
 
+def size_bound(value: Any) -> int:
+    """Bails out for anything that cannot be written, so writing cannot.
+
+    That includes a value with one mutable part in two places, which its copy would hold as two.
+    """
+    if not (isinstance(value, (str, int, float)) or value is None):
+        start_visits()
+    return _bound(value)
+
+
 @by_case
 @unchecked
-def size_bound(value: Any) -> int:
-    """Bails out for anything but plain data, so writing cannot."""
+def _bound(value: Any) -> int:
     cls = type(value)
     if cls is str:
         if text_size(value) > _LONGEST_TEXT:
@@ -35,27 +48,40 @@ def size_bound(value: Any) -> int:
     if cls is int or cls is float or cls is bool or value is None:
         return _LONGEST_NUMBER
     if cls is tuple and is_fixed_tuple(value):
-        return tags.HEADER if len(value) == 0 else size_bound(value[0]) + size_bound(value[1:])
+        return tags.HEADER if len(value) == 0 else _bound(value[0]) + _bound(value[1:])
     if cls is list or cls is tuple or cls is dict or cls is set or cls is frozenset:
         return _container_bound(value)
-    bail(_reason(cls))
+    if not kind_of(cls)[0]:
+        bail(_reason(cls))
+    return _object_bound(value)
+
+
+@outlined
+@unchecked
+def _object_bound(value: Any) -> int:
+    visit_once(value)
+    if not class_reference(type(value)):
+        bail()
+    return tags.HEADER + 1 + _bound(class_reference(type(value))) + _bound(parts_of(value))
 
 
 @folded
 def _reason(cls: type) -> str:
-    return f"a {cls.__name__} in a pair"
+    return f"an instance of {cls.__name__} in a pair"
 
 
 @outlined
 @unchecked
 def _container_bound(container: Any) -> int:
     size = tags.HEADER
+    if not isinstance(container, (tuple, frozenset)):
+        visit_once(container)
     if type(container) is dict:
         for key, value in container.items():
-            size += size_bound(key) + size_bound(value)
+            size += _bound(key) + _bound(value)
     else:
         for item in in_any_order(container):
-            size += size_bound(item)
+            size += _bound(item)
     return size
 
 
@@ -78,11 +104,17 @@ def write_value(at: Address, value: Any) -> Address:
     if cls is bool or value is None:
         store_u8(at, tags.NONE if value is None else tags.TRUE if value else tags.FALSE)
         return at + 1
-    if is_fixed_tuple(value):
+    if cls is tuple and is_fixed_tuple(value):
         return _write_fields(write_header(at, tags.TUPLE, len(value)), value[:])
     if cls is list or cls is tuple or cls is dict or cls is set or cls is frozenset:
         return _write_container(at, value)
-    bail()
+    return _write_object(at, value)
+
+
+@outlined
+def _write_object(at: Address, value: Any) -> Address:
+    store_i64(at, tags.OBJECT)
+    return write_value(write_value(at + tags.OBJECT_SIZE, class_reference(type(value))), parts_of(value))
 
 
 def write_header(at: Address, tag: int, count: int) -> Address:

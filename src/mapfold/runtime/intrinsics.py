@@ -7,7 +7,6 @@ allocation, so code may load a whole word or vector that starts inside one.
 """
 
 import ctypes
-import ctypes.util
 import struct
 from collections.abc import Callable, Iterator
 from functools import cache, wraps
@@ -74,6 +73,31 @@ def lazy_list(items: Callable[..., Iterator[T]], *arguments: Any) -> list[T]:
 
 def mark_reached(mark: object) -> None:
     """Have the compiler report that some path gets here. The mark is a constant of plain data."""
+
+
+# Objects
+
+
+def own_attributes(instance: object, names: tuple[str, ...]) -> tuple[Any, ...]:
+    """The values of these attributes of the instance itself. Bails out unless it has them and no others."""
+    state: Any = object.__getstate__(instance)
+    own = {**(state[0] or {}), **state[1]} if type(state) is tuple else state or {}
+    if tuple(own) != names:
+        bail()
+    return tuple(own.values())
+
+
+def class_reference(cls: type) -> str:
+    """The name under which the class is stored. See `storage.pickling.reference`."""
+    raise NotImplementedError("only compiled code asks the compiler")
+
+
+def start_visits() -> None:
+    """Forget what `visit_once` has seen."""
+
+
+def visit_once(mutable: object) -> None:
+    """Bail out if this object has been visited since `start_visits`."""
 
 
 # The task that runs the kernel
@@ -360,7 +384,9 @@ def external(symbol: str, result: str, *parameters: str) -> Callable[[Function],
     def declare(declaration: Function) -> Function:
         @cache
         def resolve() -> Any:
-            library = ctypes.pythonapi if "Py" in symbol else ctypes.CDLL(ctypes.util.find_library("m"))
+            from ctypes.util import find_library
+
+            library = ctypes.pythonapi if "Py" in symbol else ctypes.CDLL(find_library("m"))
             prototype = ctypes.PYFUNCTYPE(C_TYPES[result], *(C_TYPES[name] for name in parameters))
             return prototype((symbol, library))
 

@@ -7,6 +7,9 @@ is `NOT_TEXT`, which UTF-8 never holds, and then an element:
     None     KEY_NONE
     number   its floor, then KEY_WHOLE, or KEY_FRACTION and the largest double not above the number
              (8 bytes that sort), then zero if that double is exact
+    date     KEY_DATE, its ordinal as a floor
+    time     KEY_DATETIME, KEY_INSTANT (aware) or KEY_DURATION, then microseconds and nanoseconds as floors;
+             after an instant, a string that is empty except while clocks change
     tuple    KEY_TUPLE, its elements, KEY_END
 
 A floor of n bytes, up to 8, is `KEY_ZERO + n` and its big-endian bytes; zero has none. A negative one is
@@ -26,6 +29,10 @@ KEY_END = 0x00
 KEY_TEXT = 0x02
 KEY_NONE = 0x04
 KEY_ZERO = 0x20
+KEY_DATE = 0x42
+KEY_DATETIME = 0x43
+KEY_INSTANT = 0x44
+KEY_DURATION = 0x47
 KEY_TUPLE = 0x60
 
 KEY_WHOLE = 0x00

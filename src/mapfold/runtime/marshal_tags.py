@@ -16,3 +16,8 @@ END = ord("0")
 
 DIGIT_BITS = 15
 HEADER = 5
+
+# How an object begins: a tuple of three, and `...`. See `runtime.objects`.
+OBJECT_START = b"(\3\0\0\0."
+OBJECT = int.from_bytes(OBJECT_START, "little")
+OBJECT_SIZE = len(OBJECT_START)

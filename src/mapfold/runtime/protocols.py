@@ -1,9 +1,9 @@
 """Parts of the language itself that the compiler finds easier to say in Python."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
-from mapfold.runtime.intrinsics import bail, external, is_fixed_tuple
+from mapfold.runtime.intrinsics import bail, external, is_constant, is_fixed_tuple
 from mapfold.runtime.markers import by_case, outlined
 from mapfold.runtime.syntax import unpack
 
@@ -31,33 +31,28 @@ def exactly(items: Iterable[T], count: int) -> tuple[T, ...]:
 
 def is_member(constants: tuple[Any, ...], item: object) -> bool:
     """`item in frozenset(constants)`."""
-    _require_immutable(item)
+    require_immutable(item)
     return item in constants
 
 
-def call_cached(function: Callable[..., T], *arguments: Any) -> T:
-    """Call past an `lru_cache`, where nothing could tell: equal arguments are alike, and so are results."""
-    _require_text_or_ints(arguments)
-    result = function(*arguments)
-    _require_immutable(result)
-    return result
-
-
-def _require_text_or_ints(values: tuple[Any, ...]) -> None:
-    if len(values) > 0:
-        if type(values[0]) is not str and type(values[0]) is not int:
+def require_distinguishable(arguments: tuple[Any, ...]) -> None:
+    """A call may skip its `lru_cache` if equal arguments are alike in every way, and its result is immutable."""
+    if len(arguments) > 0:
+        first = arguments[0]
+        if type(first) is not str and type(first) is not int and first is not None and not is_constant(first):
             bail("an `lru_cache` with such arguments")
-        _require_text_or_ints(values[1:])
+        require_distinguishable(arguments[1:])
 
 
 @by_case
-def _require_immutable(value: Any) -> None:
+def require_immutable(value: Any) -> Any:
     if is_fixed_tuple(value):
         if len(value) > 0:
-            _require_immutable(value[0])
-            _require_immutable(value[1:])
+            require_immutable(value[0])
+            require_immutable(value[1:])
     elif not (value is None or isinstance(value, (str, int, float)) or hasattr(value, "hash_value")):
         bail("a mutable value here")
+    return value
 
 
 @external("fmod", "double", "double", "double")

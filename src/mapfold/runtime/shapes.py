@@ -1,11 +1,12 @@
-"""Shapes: the types of plain data, written as plain data, so that they can be cached and compared.
+"""Shapes: the types of plain data, in a form that can be cached and compared.
 
 A shape is a tuple of variants. A variant is a tuple of a name and the shapes of its parts:
 `("int",)`, `("list", items)`, `("dict", keys, values)`, `("tuple", first, second, ...)`, or
-`("sequence", items)` for a tuple of any length.
+`("sequence", items)` for a tuple of any length. For an object (see `runtime.objects`) the name is its class.
 """
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from functools import reduce
 from itertools import chain
 from typing import Any
@@ -39,7 +40,7 @@ def shape_of(values: Collection[Any], depth: int = 0) -> Shape:
         if cls in SCALARS:
             variants.append((SCALARS[cls],))
             continue
-        alike = [value for value in values if type(value) is cls]
+        alike: list[Any] = [value for value in values if type(value) is cls]
         if cls in COLLECTIONS:
             variants.append((COLLECTIONS[cls], _items_shape(alike, depth)))
         elif cls is dict:
@@ -48,17 +49,31 @@ def shape_of(values: Collection[Any], depth: int = 0) -> Shape:
         elif cls is tuple:
             variants += _tuple_variants(alike, depth)
         else:
-            raise NotPlain(cls.__name__)
-    return tuple(sorted(variants))
+            variants.append((cls, *_tuple_variants(_parts_of_each(alike), depth, any_length=True)[0][1:]))
+    return _ordered(variants)
+
+
+def _ordered(variants: Iterable[Variant]) -> Shape:
+    return tuple(sorted(variants, key=lambda variant: (str(variant[0]), len(variant))))
+
+
+def _parts_of_each(objects: list[Any]) -> list[tuple[Any, ...]]:
+    from mapfold.runtime.intrinsics import Bailout
+    from mapfold.runtime.objects import kind_of, parts_of
+
+    with suppress(Bailout):
+        if kind_of(type(objects[0]))[0]:
+            return list(map(parts_of, objects))
+    raise NotPlain(type(objects[0]).__name__)
 
 
 def _items_shape(containers: list[Any], depth: int) -> Shape:
     return shape_of(list(chain.from_iterable(containers)), depth + 1)
 
 
-def _tuple_variants(tuples: list[tuple[Any, ...]], depth: int) -> list[Variant]:
+def _tuple_variants(tuples: list[tuple[Any, ...]], depth: int, any_length: bool = False) -> list[Variant]:
     lengths = set(map(len, tuples))
-    if len(lengths) > _MOST_TUPLE_LENGTHS or max(lengths) > LONGEST_FIXED_TUPLE:
+    if not any_length and (len(lengths) > _MOST_TUPLE_LENGTHS or max(lengths) > LONGEST_FIXED_TUPLE):
         return [("sequence", _items_shape(tuples, depth))]
     by_length = ([row for row in tuples if len(row) == length] for length in lengths)
     return [
@@ -85,5 +100,5 @@ def widened(first: Shape, second: Shape) -> Shape:
     tuples = [variant for (name, _), variant in variants.items() if name in ("tuple", "sequence")]
     if len(tuples) > _MOST_TUPLE_LENGTHS or (len(tuples) > 1 and ("sequence", 1) in variants):
         items = reduce(widened, (part for _, *parts in tuples for part in parts))
-        return tuple(sorted([*(set(variants.values()) - set(tuples)), ("sequence", items)]))
-    return tuple(sorted(variants.values()))
+        return _ordered([*(set(variants.values()) - set(tuples)), ("sequence", items)])
+    return _ordered(variants.values())

@@ -64,6 +64,33 @@ def inherit() -> None:
 _inherited: dict[int, type] = {}
 
 
+def reference(kind: type) -> str:
+    """A name for a class that any process of the same job can look up, or "" if there is none."""
+    if kind not in _references:
+        if not _is_local(kind):
+            _references[kind] = f"{kind.__module__}:{kind.__qualname__}"
+        elif token := _token_of(kind):
+            _references[kind] = f"{token:x}#{kind.__name__}"
+    return _references.get(kind, "")
+
+
+def referent(name: str) -> type:
+    if name not in _referents:
+        token, is_local, short_name = name.partition("#")
+        _referents[name] = _class_of(int(token, 16), short_name) if is_local else _imported(name)
+    return _referents[name]
+
+
+def _imported(name: str) -> Any:
+    import pkgutil
+
+    return pkgutil.resolve_name(name)
+
+
+_references: WeakKeyDictionary[type, str] = WeakKeyDictionary()
+_referents: WeakValueDictionary[str, type] = WeakValueDictionary()
+
+
 class _NeedsCode(Exception):
     """The value holds a function or a class that only cloudpickle can write."""
 

@@ -1,18 +1,22 @@
 """Values as `marshal` items, written and read in bulk.
 
-A *stored* value is what `store` gives: a private copy of plain data, or the `bytes` of a pickle.
+A *stored* value is what `store` gives: a private copy of plain data, in which objects are as
+`runtime.objects` says, or the `bytes` of a pickle.
 """
 
 import marshal
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 from mapfold.errors import BadPairError, brief
 from mapfold.runtime.layout import MARSHAL_VERSION
+from mapfold.runtime.marshal_tags import OBJECT_START
 
 # Immutable, and stored as they are. `bytes` is missing because a bytes item means a pickle.
 ATOMS = frozenset({str, int, float, bool, type(None)})
 
+_CONTAINERS = (tuple, list, set, frozenset)
 _LIST_HEADER_SIZE = 5
 _MAX_PLAIN_DEPTH = 32
 
@@ -30,8 +34,11 @@ def store(value: Any) -> Any:
             return value
     elif kind is list and ATOMS.issuperset(map(type, value)):
         return value.copy()
-    if kind is not bytes and _is_plain(value, set(), _MAX_PLAIN_DEPTH):
-        return marshal.loads(marshal.dumps(value, MARSHAL_VERSION))
+    if kind is not bytes:
+        try:
+            return flattened(value, {})
+        except NotFlat:
+            pass
     from mapfold.storage import pickling
 
     try:
@@ -40,21 +47,61 @@ def store(value: Any) -> Any:
         raise BadPairError(f"{brief(value)} cannot be pickled, so it cannot be in a pair: {error}") from None
 
 
-def _is_plain(value: Any, seen: set[int], depth: int) -> bool:
-    # Types must be exact, since marshal writes any buffer as bytes. It also forgets that two parts are one.
+class NotFlat(Exception):
+    """Only a pickle can hold the value."""
+
+
+def flattened(value: Any, seen: dict[int, Any] | None, depth: int = _MAX_PLAIN_DEPTH) -> Any:
+    """A copy that marshal can write. It forgets that two parts are one, so with `seen` none may be."""
+    # Types must be exact, since marshal writes any buffer as bytes.
     kind = type(value)
-    if kind is list or kind is dict or kind is set:
-        if id(value) in seen:
-            return False
-        seen.add(id(value))
-    elif kind is not tuple and kind is not frozenset:
-        return kind is bytes
+    if kind in ATOMS or kind is bytes:
+        return value
     if depth == 0:
-        return False
-    for item in (*value, *value.values()) if kind is dict else value:
-        if type(item) not in ATOMS and not _is_plain(item, seen, depth - 1):
-            return False
-    return True
+        raise NotFlat
+    if seen is not None and not isinstance(value, tuple | frozenset) and kind.__module__ != "datetime":
+        if id(value) in seen:
+            raise NotFlat
+        seen[id(value)] = value  # held, so that no other part takes its address
+    if kind is dict:
+        return {
+            flattened(key, seen, depth - 1): flattened(item, seen, depth - 1) for key, item in value.items()
+        }
+    if kind in _CONTAINERS:
+        if ATOMS.issuperset(map(type, value)):
+            return kind(value)
+        return kind([flattened(item, seen, depth - 1) for item in value])
+    return _flattened_object(value, seen, depth)
+
+
+def _flattened_object(value: Any, seen: dict[int, Any] | None, depth: int) -> Any:
+    from mapfold.runtime import intrinsics, objects
+    from mapfold.storage.pickling import reference
+
+    try:
+        if objects.kind_of(type(value))[0] and (name := reference(type(value))):
+            return ..., name, flattened(objects.parts_of(value), seen, depth - 1)
+    except intrinsics.Bailout:
+        pass
+    raise NotFlat
+
+
+@cache
+def _reviver() -> Callable[[Any], Any]:
+    from mapfold.runtime.objects import rebuilt
+    from mapfold.storage.pickling import referent
+
+    def revived(value: Any) -> Any:
+        kind = type(value)
+        if kind is dict:
+            return {revived(key): revived(item) for key, item in value.items()}
+        if kind not in _CONTAINERS or ATOMS.issuperset(map(type, value)):
+            return value
+        if kind is tuple and value[0] is ...:
+            return rebuilt(referent(value[1]), revived(value[2]))
+        return kind(map(revived, value))
+
+    return revived
 
 
 def dump_items(stored: list[Any]) -> bytes:
@@ -69,6 +116,8 @@ def load_items(data: bytes, count: int, pickled: bool = True) -> list[Any]:
     [1, b'two', [3]]
     """
     values: list[Any] = marshal.loads(b"[" + count.to_bytes(4, "little") + data)
+    if OBJECT_START in data:
+        values = list(map(_reviver(), values))
     if pickled and has_pickles(values):
         from mapfold.storage.pickling import loads
 

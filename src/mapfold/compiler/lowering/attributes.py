@@ -5,7 +5,7 @@ from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 from mapfold.compiler.captures import Missing, is_standard, is_static_instance, is_value
-from mapfold.compiler.lowering import calls, classes, frames, lazy, memory, outside, tuples
+from mapfold.compiler.lowering import calls, classes, frames, lazy, memory, ops, outside, tuples
 from mapfold.compiler.lowering.emitter import Emitter
 from mapfold.compiler.lowering.rules import RULES, lowers
 from mapfold.compiler.lowering.types import (
@@ -26,6 +26,7 @@ from mapfold.compiler.lowering.types import (
     known,
     record,
 )
+from mapfold.runtime import intrinsics
 from mapfold.runtime.markers import MODELLED, REPLACEMENTS
 
 _SLICE_FIELDS = ("start", "stop", "step")
@@ -96,13 +97,15 @@ def get(e: Emitter, value: Value, name: str) -> Value:
 
 def _get(e: Emitter, value: Value, name: str) -> Value:
     of, cls = value.type, classes.implementation_of(value)
+    if cls is super and isinstance(of, Record):
+        return _of_parent(e, of.cls[1], fields_of(value)[0], name)
     if name == "__class__":
         return calls.apply(e, type, value)
     if isinstance(of, Const) and (found := _of_constant(e, of.value, name)) is not None:
         return found
     if cls in MODELLED and not e.in_runtime and not hasattr(MODELLED[cls], name):
         return _absent(e, MODELLED[cls], name)
-    owner, member = _find(cls, name)
+    member = _find(cls, name)[1]
     if isinstance(of, Record) and name in (names := _field_names(of.cls)):
         if not is_tuple_class(cls) or type(member).__name__ == "_tuplegetter":
             return fields_of(value)[names.index(name)]
@@ -249,3 +252,33 @@ def _hasattr(e: Emitter, value: Value, attribute: Value) -> Value:
     if visible.__dictoffset__ or isinstance(of, Generator) or not is_standard(visible.__module__):
         raise Unsupported(f"hasattr() of a {visible.__name__}")
     return constant(hasattr(visible, name))
+
+
+@lowers(intrinsics.own_attributes)
+def _own_attributes(e: Emitter, instance: Value, names: Value) -> Value:
+    site, wanted = instance.type, known(names.type)
+    if not isinstance(site, Site) or classes.is_model(instance):
+        if wanted:
+            raise Unsupported("a captured object in a pair")
+        return record(tuple, [])
+    for name in sorted(site.root.fields.keys() - {*wanted, memory.MARK}):
+        tag = memory.load_field(e, site, instance.leaves[0], name).leaves[0]
+        e.require(e.emit(f"icmp eq i32 {tag}, {e.facts.tag(UNBOUND.type)}"))
+    return record(
+        tuple, [ops.bound(e, memory.load_optional_field(e, site, instance.leaves[0], n)) for n in wanted]
+    )
+
+
+@lowers(super)
+def _super(e: Emitter, cls: Value, instance: Value) -> Value:
+    if not issubclass(classes.implementation_of(instance), known(cls.type)):
+        raise Unsupported("super() in a class method")
+    return record((super, known(cls.type)), [instance])
+
+
+def _of_parent(e: Emitter, cls: type, instance: Value, name: str) -> Value:
+    order = classes.implementation_of(instance).__mro__
+    owner = next((base for base in order[order.index(cls) + 1 :] if name in vars(base)), None)
+    if owner is None or not (isinstance(vars(owner)[name], FunctionType) or owner is object):
+        raise Unsupported(f"super().{name}")
+    return record(MethodType, [_member(e, owner, name, vars(owner)[name]), instance])

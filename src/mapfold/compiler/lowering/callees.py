@@ -49,11 +49,10 @@ def bind(
     positional: Sequence[Value],
     keywords: Keywords,
     default: Callable[[int | str], Value | None],
+    gather: Callable[[Keywords], Value],
 ) -> dict[str, Value]:
     """Parameters to values. `default` takes a keyword-only name, or a position counted from the end."""
     code = callee.code
-    if code.co_flags & inspect.CO_VARKEYWORDS:
-        raise Unsupported(f"`**` in the parameters of {code.co_name}")
     count, total = code.co_argcount, code.co_argcount + code.co_kwonlyargcount
     names = code.co_varnames
     bound = dict(zip(names[:count], positional, strict=False))
@@ -62,10 +61,17 @@ def bind(
         bound[names[total]] = record(tuple, positional[count:])
     elif len(positional) > count:
         raise misfit
-    for name, value in keywords.items():
-        if name in bound or name not in names[code.co_posonlyargcount : total]:
+    surplus = {
+        name: value for name, value in keywords.items() if name not in names[code.co_posonlyargcount : total]
+    }
+    for name in sorted(keywords.keys() - surplus.keys()):
+        if name in bound:
             raise misfit
-        bound[name] = value
+        bound[name] = keywords[name]
+    if code.co_flags & inspect.CO_VARKEYWORDS:
+        bound[names[total + bool(code.co_flags & inspect.CO_VARARGS)]] = gather(surplus)
+    elif surplus:
+        raise misfit
     for position, name in enumerate(names[:total]):
         if name not in bound:
             found = default(position - count if position < count else name)

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Sequence
 from functools import partial
+from inspect import CO_VARARGS, CO_VARKEYWORDS
 from types import FunctionType, MethodType
 from typing import Any
 
@@ -32,8 +33,9 @@ from mapfold.compiler.lowering.types import (
     constant,
     contains,
     fields_of,
+    record,
 )
-from mapfold.runtime import protocols, syntax
+from mapfold.runtime import arguments, protocols, syntax
 from mapfold.runtime.markers import REPLACEMENTS
 
 NO_KEYWORDS: Keywords = {}
@@ -65,14 +67,6 @@ def call(e: Emitter, function: Value, args: Sequence[Value], keywords: Keywords 
     return _call_object(e, function, args, keywords)
 
 
-def call_with_unknown_count(e: Emitter, function: Value, spread: Value) -> Value:
-    """`function(*spread)`, where the function can take only so many arguments."""
-    count = classes.argument_count(e, function)
-    if count is None:
-        raise Unsupported("`*` of a sequence of unknown length in a call")
-    return call(e, function, fields_of(apply(e, protocols.exactly, spread, constant(count))))
-
-
 def _call_object(e: Emitter, function: Value, args: Sequence[Value], keywords: Keywords) -> Value:
     method = attributes.special_method(e, function, "__call__")
     if method is None:
@@ -99,9 +93,8 @@ def _call_constant(e: Emitter, function: Any, args: Sequence[Value], keywords: K
         for index, arg in enumerate(args[:split]):
             if isinstance(arg.type, Union) or lazy.is_lazy(arg):
                 return _call_split(e, function, args, index, keywords)
-        if not _fits(rule, args, keywords):
-            result = None
-        elif (result := rule(e, *args, **keywords)) is not None:
+        result: Value | None = rule(e, *args, **keywords) if _fits(rule, args, keywords) else None
+        if result is not None:
             return result
     if replacement is not None:
         return _call_replacement(e, function, replacement, args, keywords)
@@ -113,7 +106,7 @@ def _call_constant(e: Emitter, function: Any, args: Sequence[Value], keywords: K
 def _fits(rule: Any, args: Sequence[Value], keywords: Keywords) -> bool:
     code = rule.__code__
     most = code.co_argcount - 1
-    takes_more, takes_keywords = code.co_flags & 4, code.co_flags & 8
+    takes_more, takes_keywords = code.co_flags & CO_VARARGS, code.co_flags & CO_VARKEYWORDS
     enough = len(args) >= most - len(rule.__defaults__ or ())
     return enough and bool(takes_more or len(args) <= most) and bool(takes_keywords or not keywords)
 
@@ -154,7 +147,8 @@ def _call_unregistered(e: Emitter, function: Any, args: Sequence[Value], keyword
         return e.by_case(args[0], lambda self: _call_unbound(e, function, self, args[1:], keywords))
     if type(function).__name__ == "_lru_cache_wrapper":
         wrapped = outside.read(e, function, "function", None, is_fixed=False)
-        return apply(e, protocols.call_cached, wrapped, *args) if not keywords else _refuse(function)
+        apply(e, protocols.require_distinguishable, record(tuple, [*args, *keywords.values()]))
+        return apply(e, protocols.require_immutable, call(e, wrapped, args, keywords))
     if type(function) in (operator.itemgetter, operator.attrgetter):
         return call(e, apply(e, type(function), *map(constant, function.__reduce__()[1])), args, keywords)
     if is_standard(type(function).__module__):
@@ -194,7 +188,7 @@ def call_function(e: Emitter, function: FunctionType, args: Sequence[Value], key
             return constant(defaults[key])
         return outside.read(e, function, key, defaults[key], is_fixed=not callee.is_users)
 
-    variables = bind(callee, args, keywords, default)
+    variables = bind(callee, args, keywords, default, partial(_gather, e, callee))
     variables.update(zip(callee.code.co_freevars, map(constant, function.__closure__ or ()), strict=True))
     is_outlined = callee.is_runtime and hasattr(function, "is_outlined")
     if callee.is_runtime and hasattr(function, "is_by_case"):
@@ -203,6 +197,15 @@ def call_function(e: Emitter, function: FunctionType, args: Sequence[Value], key
             lambda cases: _enter(e, callee, dict(zip(variables, cases, strict=True)), is_outlined),
         )
     return _enter(e, callee, variables, is_outlined)
+
+
+def _gather(e: Emitter, callee: Callee, surplus: Keywords) -> Value:
+    """The value of a `**` parameter."""
+    if callee.is_runtime:
+        return record(arguments.Keywords, [constant(tuple(surplus)), record(tuple, list(surplus.values()))])
+    return apply(
+        e, syntax.build_dict, *(part for name, value in surplus.items() for part in (constant(name), value))
+    )
 
 
 def _call_closure(
@@ -216,7 +219,7 @@ def _call_closure(
     def default(which: int | str) -> Value | None:
         return defaults[which] if isinstance(which, int) and -which <= len(defaults) else None
 
-    variables = bind(callee, args, keywords, default)
+    variables = bind(callee, args, keywords, default, partial(_gather, e, callee))
     variables.update(zip(callee.code.co_freevars, cells, strict=True))
     return _enter(e, callee, variables, is_outlined=False)
 

@@ -4,7 +4,7 @@ import dataclasses
 from abc import ABCMeta
 from collections.abc import Sequence
 from enum import EnumType
-from types import FunctionType, GeneratorType, MethodType, UnionType
+from types import FunctionType, GeneratorType, UnionType
 from typing import Any, get_args
 
 from mapfold.compiler.captures import Opaque, is_standard
@@ -24,6 +24,8 @@ from mapfold.compiler.lowering.types import (
     Unsupported,
     Value,
     constant,
+    fields_of,
+    is_tuple,
     is_tuple_class,
     known,
     record,
@@ -205,20 +207,21 @@ def _arranged(
     return [*args, *(available[name] for name in rest)]
 
 
-def argument_count(e: Emitter, function: Value) -> int | None:
-    """How many positional arguments a function or class takes at most."""
-    of = function.type
-    thing = of.value if isinstance(of, Const) else None
-    if is_tuple_class(thing) and thing is not tuple:
-        return len(thing._fields)  # type: ignore[union-attr]
-    receivers = 0
-    if isinstance(thing, type):
-        thing, receivers = thing.__init__, 1  # type: ignore[misc]
-    elif isinstance(of, Record) and of.cls is MethodType and isinstance(of.fields[0], Const):
-        thing, receivers = of.fields[0].value, 1
-    code = (
-        of.cls.code
-        if isinstance(of, Record) and isinstance(of.cls, Callee)
-        else getattr(thing, "__code__", None)
-    )
-    return None if code is None or code.co_flags & 4 else code.co_argcount - receivers
+@lowers(object.__new__)
+def _new_blank(e: Emitter, cls: Value) -> Value:
+    if not _is_plain_class(known(cls.type)):
+        raise Unsupported("object.__new__() of such a class")
+    return memory.new_object(e, memory.site_here(e, known(cls.type)), unbound=True)
+
+
+@lowers(object.__init__)
+def _initialise_blank(e: Emitter, instance: Value) -> Value:
+    return NONE
+
+
+@lowers(tuple.__new__)
+def _new_tuple(e: Emitter, cls: Value, items: Value) -> Value | None:
+    named = known(cls.type)
+    if not is_tuple(items.type) or len(getattr(named, "_fields", ())) != len(fields_of(items)):
+        return None
+    return record(named, fields_of(items)) if is_tuple_class(named) else None

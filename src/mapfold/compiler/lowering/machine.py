@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import cast
 
-from mapfold.compiler.lowering import ir, lazy, memory
+from mapfold.compiler.captures import is_standard
+from mapfold.compiler.lowering import ir, lazy, memory, outside
 from mapfold.compiler.lowering.emitter import Emitter
 from mapfold.compiler.lowering.rules import lowers
 from mapfold.compiler.lowering.types import (
@@ -26,9 +27,11 @@ from mapfold.compiler.lowering.types import (
 )
 from mapfold.runtime import context
 from mapfold.runtime import intrinsics as rt
+from mapfold.storage.pickling import reference
 
 _BYTES = f"<{rt.VECTOR} x i8>"
 _ITEMS = "[items]"
+_UNLIKELY_WORD = 0x6D2B_79F5_1C83_A4E7
 _LARGEST_ALLOCATION = 1 << 40
 
 
@@ -219,6 +222,29 @@ def _release_all(e: Emitter) -> Value:
     e.do('fence syncscope("singlethread") seq_cst')
     memory.store_context(e, context.ARENA_TOP, "ptr", memory.load_context(e, context.ARENA_START, "ptr"))
     return NONE
+
+
+@lowers(rt.start_visits)
+def _start_visits(e: Emitter) -> Value:
+    memory.store_context(
+        e, context.VISIT, "i64", e.emit(f"add i64 {memory.load_context(e, context.VISIT, 'i64')}, 1")
+    )
+    return NONE
+
+
+@lowers(rt.visit_once)
+def _visit_once(e: Emitter, mutable: Value) -> Value:
+    """The object keeps a mark of its last visit. What lay there before matches by no more than chance."""
+    if isinstance(mutable.type, Site):
+        mark = e.emit(f"xor i64 {memory.load_context(e, context.VISIT, 'i64')}, {_UNLIKELY_WORD}")
+        e.require(e.emit(f"icmp ne i64 {memory.swap_mark(e, mutable.type, mutable.leaves[0], mark)}, {mark}"))
+    return NONE
+
+
+@lowers(rt.class_reference)
+def _class_reference(e: Emitter, cls: Value) -> Value:
+    kind = known(cls.type)
+    return outside.read(e, kind, "reference", reference(kind), is_fixed=is_standard(kind.__module__))
 
 
 @lowers(rt.kernel_state)

@@ -2,10 +2,11 @@
 
 from mapfold.compiler.lowering import ir
 from mapfold.compiler.lowering.emitter import CONTEXT, Emitter
-from mapfold.compiler.lowering.types import UNBOUND, Dead, Site, Type, Unsupported, Value
+from mapfold.compiler.lowering.types import INT, UNBOUND, Dead, Site, Type, Unsupported, Value
 from mapfold.runtime import context
 
 LEAF_SIZE = 8
+MARK = "[mark]"
 
 
 def load_context(e: Emitter, field: int, of: str) -> str:
@@ -90,3 +91,12 @@ def store_field(e: Emitter, site: Site, address: str, name: str, value: Value, a
 
 def store_optional_field(e: Emitter, site: Site, address: str, name: str, value: Value) -> None:
     store_field(e, site, address, name, value, e.facts.join(UNBOUND.type, value.type))
+
+
+def swap_mark(e: Emitter, site: Site, address: str, mark: str) -> str:
+    """Replace a word that the object's own code never sees, so captured objects may have one too."""
+    e.facts.widen_field(site, MARK, INT)
+    ((_, at),) = _leaf_addresses(e, site, address, MARK)
+    before = e.emit(f"freeze i64 {e.emit(f'load i64, ptr {at}')}")
+    e.do(f"store i64 {mark}, ptr {at}")
+    return before

@@ -141,7 +141,9 @@ def _is_same(e: Emitter, left: Value, right: Value) -> Value:
     if left.type.kind is BOOL and right.type.kind is BOOL:
         return _operate(e, "eq", left, right)
     if isinstance(left.type, Site) and isinstance(right.type, Site):
-        if e.in_runtime or classes.class_of(e, left) not in (tuple, frozenset):
+        # Copying captured data keeps no track of which parts were one.
+        are_copies = left.type.root.is_captured and right.type.root.is_captured
+        if e.in_runtime or not (are_copies or classes.class_of(e, left) in (tuple, frozenset)):
             return Value(BOOL, (e.emit(f"icmp eq ptr {left.leaves[0]}, {right.leaves[0]}"),))
     if isinstance(left.type, Const) and isinstance(right.type, Const):
         things = (left.type.value, right.type.value)

@@ -6,7 +6,7 @@ from types import CellType
 from typing import TYPE_CHECKING
 
 from mapfold.compiler.graph import Kind, Op
-from mapfold.compiler.lowering import attributes, calls, memory, outside
+from mapfold.compiler.lowering import attributes, calls, memory, outside, starred
 from mapfold.compiler.lowering.emitter import Emitter
 from mapfold.compiler.lowering.types import (
     NONE,
@@ -17,8 +17,6 @@ from mapfold.compiler.lowering.types import (
     Union,
     Unsupported,
     Value,
-    fields_of,
-    is_tuple,
     record,
     without,
 )
@@ -54,9 +52,7 @@ def perform(e: Emitter, frame: Frame, op: Op) -> Value:
                 e, args[0], args[1:count], dict(zip(op.detail or (), args[count:], strict=True))
             )
         case Kind.CALL_STARRED:
-            if len(args) > 2:
-                raise Unsupported("`**` in a call")
-            return e.by_case(args[1], lambda spread: _call_starred(e, args[0], spread))
+            return starred.call(e, *args)
         case Kind.ATTRIBUTE:
             return attributes.get(e, args[0], op.detail)
         case Kind.SET_ATTRIBUTE if len(args) == 2:
@@ -91,12 +87,6 @@ def bound(e: Emitter, value: Value) -> Value:
     if value.type == UNBOUND.type:
         raise Dead
     return value
-
-
-def _call_starred(e: Emitter, function: Value, spread: Value) -> Value:
-    if is_tuple(spread.type):
-        return calls.call(e, function, fields_of(spread))
-    return calls.call_with_unknown_count(e, function, spread)
 
 
 def _new_cell(e: Emitter, content: Value) -> Value:

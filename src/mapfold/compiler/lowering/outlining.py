@@ -18,20 +18,19 @@ from mapfold.compiler.lowering.types import (
     contains,
     generalised,
     known,
-    parts_of,
     variant_types,
 )
 from mapfold.runtime import context
 
 # Deeper than this is left to CPython, which knows its own limit.
 _DEEPEST_RECURSION = 150
+_MOST_SPECIALISED = 4
 
 
 @dataclass
 class Routine:
     name: str
     callee: Callee
-    outline: Hashable  # of the parameters' types
     is_open: bool = True
     is_recursive: bool = False
     is_settled: bool = True  # nothing in it depends on facts that other code can widen
@@ -46,20 +45,18 @@ def recurses(e: Emitter, callee: Callee) -> bool:
     return e.facts.holds(("recurses", callee))
 
 
-def _outline(of: Type) -> Hashable:
-    return (of.kind, tuple(map(_outline, parts_of(of))))
-
-
 def _key(e: Emitter, callee: Callee, types: tuple[Type, ...]) -> Hashable:
-    """A recursive call joins the routine that is being compiled, so that there are finitely many."""
-    outline = tuple(map(_outline, types))
+    """Recursion that keeps making new types joins the routine that is being compiled, so that it ends."""
+    enclosing = []
     caller: Emitter | None = e
     while caller is not None:
-        routine = e.walk.routines.get(caller.key)
-        if routine and routine.callee == callee and (not callee.is_runtime or routine.outline == outline):
-            return caller.key
+        if (routine := e.walk.routines.get(caller.key)) and routine.callee == callee:
+            enclosing.append(caller.key)
         caller = caller.caller
-    return e.facts.path(callee, types, e.walk.is_setting_up)
+    exact = e.facts.path(callee, types, e.walk.is_setting_up)
+    if exact in enclosing or len(enclosing) < (_MOST_SPECIALISED if callee.is_runtime else 1):
+        return exact
+    return enclosing[0]
 
 
 def call(e: Emitter, callee: Callee, variables: dict[str, Value]) -> Value:
@@ -72,7 +69,7 @@ def call(e: Emitter, callee: Callee, variables: dict[str, Value]) -> Value:
         for value, of in zip(variables.values(), parameters.values(), strict=True)
         for operand in ir.typed(of.leaves, e.convert(value, of))
     ]
-    routine = e.walk.routines.get(key) or _reuse(e, key) or _compile(e, key, callee, parameters, seen)
+    routine = e.walk.routines.get(key) or _reuse(e, key) or _compile(e, key, callee, parameters)
     routine.is_recursive |= routine.is_open
     if (outer := e.walk.routines.get(e.key)) is not None:
         outer.needs.append(routine)
@@ -123,11 +120,9 @@ def _reuse(e: Emitter, key: Hashable) -> Routine | None:
     return routine
 
 
-def _compile(
-    e: Emitter, key: Hashable, callee: Callee, parameters: dict[str, Type], seen: tuple[Type, ...]
-) -> Routine:
+def _compile(e: Emitter, key: Hashable, callee: Callee, parameters: dict[str, Type]) -> Routine:
     name = f"{''.join(filter(str.isalnum, ascii(callee.code.co_name)))}.{key}"
-    routine = e.walk.routines[key] = Routine(name, callee, tuple(map(_outline, seen)))
+    routine = e.walk.routines[key] = Routine(name, callee)
     changed_before, e.facts.changed = e.facts.changed, False
     inner = Emitter(e.walk, key, e)
     variables = {

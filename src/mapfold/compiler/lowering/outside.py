@@ -34,7 +34,8 @@ from mapfold.compiler.lowering.types import (
 )
 from mapfold.runtime import context, decoding, syntax
 
-_BUILDERS = {list: syntax.build_list, dict: syntax.build_dict}
+_CODE_LIKE = (type, FunctionType, BuiltinMethodType, ModuleType, property, classmethod, staticmethod)
+_BUILDERS: dict[type, object] = {list: syntax.build_list, dict: syntax.build_dict}
 
 
 def literal(e: Emitter, callee: Callee, thing: object) -> Value:
@@ -88,8 +89,7 @@ def read(e: Emitter, owner: object, name: object, thing: Any, *, is_fixed: bool)
 def _is_immutable(thing: object) -> bool:
     if type(thing) in (tuple, frozenset):
         return all(map(_is_immutable, thing))  # type: ignore[call-overload]
-    code_like = type | FunctionType | BuiltinMethodType | ModuleType | property | classmethod | staticmethod
-    return is_value(thing) or isinstance(thing, code_like) or type(thing).__name__.endswith("descriptor")
+    return is_value(thing) or isinstance(thing, _CODE_LIKE) or type(thing).__name__.endswith("descriptor")
 
 
 def value_of(e: Emitter, node: Any) -> Value:

@@ -1,11 +1,13 @@
 """How containers compare their items, and sequences each other."""
 
 from collections.abc import Callable
+from dataclasses import fields, is_dataclass
 from datetime import date, timedelta
 from typing import Any
 
 from mapfold.runtime.intrinsics import bail, is_fixed_tuple
-from mapfold.runtime.markers import by_case, outlined, unchecked
+from mapfold.runtime.markers import by_case, folded, outlined, unchecked
+from mapfold.runtime.objects import parts_of
 
 Comparison = Callable[[Any, Any], Any]
 
@@ -40,7 +42,15 @@ def precedes(left: Any, right: Any) -> Any:
         return compare_sequences(left, right, precedes)
     if isinstance(left, (date, timedelta)):
         return left < right
-    bail("sorting values other than numbers, strings, dates and sequences of them")
+    if type(left) is type(right) and _orders_by_fields(type(left)):
+        return compare_sequences(parts_of(left), parts_of(right), precedes)
+    bail("sorting values other than numbers, strings, dates, and sequences or ordered dataclasses of them")
+
+
+@folded
+def _orders_by_fields(cls: Any) -> bool:
+    is_ordered = is_dataclass(cls) and getattr(vars(cls).get("__dataclass_params__"), "order", False)
+    return bool(is_ordered) and all(field.compare for field in fields(cls))
 
 
 def equal_sequences(left: Any, right: Any) -> Any:

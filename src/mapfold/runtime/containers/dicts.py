@@ -3,9 +3,10 @@
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from mapfold.runtime import syntax
+from mapfold.runtime.arguments import Keywords
 from mapfold.runtime.containers.arguments import OMITTED, Omitted
 from mapfold.runtime.containers.comparing import occurs, same
 from mapfold.runtime.containers.sets import AnySet, set_of
@@ -87,8 +88,9 @@ class Dict(Table):
         for key, value in pairs:
             self[key] = value
 
-    def update(self, source: Any = (), /) -> None:
+    def update(self, source: Any = (), /, **more: Any) -> None:
         self.assign(source)
+        cast(Keywords, more).assign_to(self)
 
     def copy(self) -> Any:
         result = self.new()
@@ -263,8 +265,8 @@ class Items(SetLikeView):
 
 
 @replaces(dict)
-def dict_of(source: Any = OMITTED, /) -> Any:
-    return filled(Dict(), source)
+def dict_of(source: Any = OMITTED, /, **more: Any) -> Any:
+    return cast(Keywords, more).assign_to(filled(Dict(), source))
 
 
 def filled(target: Any, source: Any) -> Any:

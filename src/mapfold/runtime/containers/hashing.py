@@ -1,5 +1,7 @@
 """The hash that native dicts and sets use. It is the same in every process, and is not CPython's."""
 
+from enum import Enum
+from types import FunctionType
 from typing import Any
 
 from mapfold.runtime.intrinsics import (
@@ -17,7 +19,7 @@ from mapfold.runtime.intrinsics import (
     unlikely,
     wrap,
 )
-from mapfold.runtime.markers import by_case, outlined, unchecked
+from mapfold.runtime.markers import by_case, folded, outlined, unchecked
 
 # Arbitrary odd words with well-mixed bits.
 _SPREAD = 0x5851F42D4C957F2D
@@ -52,13 +54,23 @@ def hash_of(value: Any) -> int:
         return _hash_unrolled(value, len(value))
     if isinstance(value, tuple):
         return _hash_items(value)
+    if has_own_hash(type(value)):
+        return mix(_SEED, hash(value))
     return mix(_SEED, hashable(value).hash_value())
+
+
+@folded
+def has_own_hash(cls: type) -> bool:
+    """Whether this is a user's class with a `__hash__`, as a frozen dataclass is."""
+    return isinstance(cls.__hash__, FunctionType) and not issubclass(cls, Enum)
 
 
 @by_case
 def hashable(value: Any) -> Any:
     """The value, with the variants that cannot be keys gone from its type, so that no code compares them."""
     if value is None or isinstance(value, (str, int, float, tuple)) or hasattr(value, "hash_value"):
+        return value
+    if has_own_hash(type(value)):
         return value
     if isinstance(value, (list, dict, set)):
         bail()  # CPython raises

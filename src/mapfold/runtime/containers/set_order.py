@@ -7,6 +7,7 @@ sequence and growth rule. String hashes come from the interpreter, and so follow
 import sys
 from typing import Any
 
+from mapfold.runtime.containers.hashing import has_own_hash
 from mapfold.runtime.intrinsics import (
     Address,
     allocate,
@@ -25,8 +26,9 @@ from mapfold.runtime.intrinsics import (
     text_size,
     wrap,
 )
-from mapfold.runtime.markers import by_case, outlined, unchecked
+from mapfold.runtime.markers import by_case, outlined, replaces, unchecked
 from mapfold.runtime.text.unicode import decode
+from mapfold.runtime.text.views import require_int
 
 _MODULUS_BITS = 61
 _MODULUS = (1 << _MODULUS_BITS) - 1
@@ -47,8 +49,9 @@ def _hash_bytes(address: Address, size: int) -> int:
     raise NotImplementedError
 
 
+@replaces(hash)
 @by_case
-def python_hash(value: Any) -> int:
+def python_hash(value: Any, /) -> int:
     """`hash(value)`."""
     if isinstance(value, str):
         address, size = text_address(value), text_size(value)
@@ -61,7 +64,10 @@ def python_hash(value: Any) -> int:
         return _hash_tuple(value)
     if value is None and _NONE_HASH is not None:
         return _NONE_HASH
-    bail("the order of a set of values other than numbers, strings and tuples of them")
+    if has_own_hash(type(value)):
+        own = value.__hash__()
+        return -2 if own == -1 else require_int(own)
+    bail("the hash, or the order in a set, of a value other than a number, a string or a tuple of them")
 
 
 def _signed(magnitude: int, negative: bool) -> int:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from mapfold.runtime import syntax
+from mapfold.runtime.arguments import STARRED
 from mapfold.runtime.containers.hashing import hash_of
 from mapfold.runtime.containers.set_order import python_hash, table_layout
 from mapfold.runtime.containers.tables import ABSENT, Table
@@ -256,6 +257,14 @@ class Set(AnySet):
             return NotImplemented
         self.symmetric_difference_update(other)
         return self
+
+
+@replaces((AnySet.union, STARRED))
+def union_of_all(first: AnySet, others: Any) -> Any:
+    result = first.copy()
+    for other in others:
+        result.include(other)
+    return result
 
 
 def in_any_order(iterable: Any) -> Any:

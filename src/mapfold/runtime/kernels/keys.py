@@ -1,8 +1,11 @@
 """The canonical bytes of the everyday keys. See `runtime.layout`."""
 
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from mapfold.runtime import layout
+from mapfold.runtime.dates.durations import total_of
+from mapfold.runtime.dates.moments import DateTime, as_model
 from mapfold.runtime.intrinsics import (
     Address,
     bail,
@@ -39,7 +42,11 @@ def element_bound(key: Any) -> int:
         return 3 + 2 * text_size(key)
     if cls is int or cls is float or cls is bool or key is None:
         return _LONGEST_NUMBER
-    if cls is not tuple:
+    if cls is date or cls is datetime or cls is timedelta:
+        return _LONGEST_NUMBER
+    if isinstance(key, (list, dict, set)):
+        bail()  # CPython refuses these too
+    if not isinstance(key, tuple) or cls.__eq__ is not tuple.__eq__:
         bail(_reason(cls))
     if is_fixed_tuple(key):
         return 2 if len(key) == 0 else element_bound(key[0]) + element_bound(key[1:])
@@ -48,7 +55,7 @@ def element_bound(key: Any) -> int:
 
 @folded
 def _reason(cls: type) -> str:
-    return f"a {cls.__name__} as a key"
+    return f"an instance of {cls.__name__} as a key"
 
 
 @outlined
@@ -72,12 +79,26 @@ def write_element(at: Address, key: Any) -> Address:
     if key is None:
         store_u8(at, layout.KEY_NONE)
         return at + 1
-    if cls is not tuple:
-        bail()
+    if not isinstance(key, tuple):
+        return _write_time(at, key) if isinstance(key, (date, timedelta)) else bail()
     store_u8(at, layout.KEY_TUPLE)
     at = _write_fields(at + 1, key) if is_fixed_tuple(key) else _write_sequence(at + 1, key)
     store_u8(at, layout.KEY_END)
     return at + 1
+
+
+@outlined
+def _write_time(at: Address, key: Any) -> Address:
+    if isinstance(key, timedelta):
+        store_u8(at, layout.KEY_DURATION)
+        return _write_floor(_write_floor(at + 1, total_of(key)), 0)
+    moment = as_model(key)
+    if not isinstance(moment, DateTime):
+        store_u8(at, layout.KEY_DATE)
+        return _write_floor(at + 1, moment.toordinal())
+    store_u8(at, layout.KEY_DATETIME if moment.offset is None else layout.KEY_INSTANT)
+    at = _write_floor(_write_floor(at + 1, moment.instant()), 0)
+    return at if moment.offset is None else _write_text(at, "")
 
 
 def _write_fields(at: Address, fields: tuple[Any, ...]) -> Address:

@@ -3,6 +3,7 @@
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from mapfold.compiler.captures import Subject
 from mapfold.compiler.kernels import Gap, Kernel, compile_kernel
 from mapfold.plan.stages import Step
 from mapfold.runtime.kernels import state
@@ -57,7 +58,7 @@ def _spread(items: Any, count: int) -> list[Any]:
 def kernel_for(step: Step, source: type[Source], shapes: Shapes, sink: Sink) -> Kernel:
     observed = sink.observed if isinstance(sink, RunSink) and sink.observed is not None else state.EVERY_VALUE
     constants = (SOURCE_KINDS[source], *shapes, _SINK_KINDS[type(sink)], observed)
-    return compile_kernel(LOOP, step.function, *constants)
+    return compile_kernel(LOOP, Subject(step.function, constants), *constants)
 
 
 def obstacle(kernel: Kernel) -> Gap | None:
