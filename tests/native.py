@@ -2,7 +2,7 @@
 
     compiled = Compiled(lambda text, n: text.split()[n], "a b", 0)   # example arguments give the types
     compiled("x y", 1)            # "y", or BAILED
-    compiled.agrees("x", 5)       # asserts CPython's value and types, or its exception class; False if it bailed
+    compiled.agrees("x", 5)       # asserts CPython's value or exception class; False if it bailed
     check(function, "a b", 0)     # all of that for one call, which must not bail
 
 Arguments and results are plain data. `Compiled.over(function, rows)` takes many example rows, for unions.

@@ -232,7 +232,6 @@ def test_the_standard_library_is_readable(name):
         ("class C: pass", "a class definition"),
         ("match a:\n    case {'k': int(x)}: return x", "a match statement"),
         ("try: a()\nexcept* KeyError: b()", "except*"),
-        ("raise a from b", "raise ... from"),
         ("raise", "raise outside an except block"),
         ("yield (yield from a)", "the result of yield from"),
     ],

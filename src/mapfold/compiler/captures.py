@@ -5,8 +5,11 @@ read. The compiler sees the outside only through that table, so equal digests me
 containers enter the digest by shape alone: their contents are handed to the code when it starts.
 """
 
+import _struct
 import builtins
+import math
 import opcode
+import os
 import sys
 from collections import deque
 from enum import Enum
@@ -27,8 +30,18 @@ from mapfold.runtime.shapes import LONGEST_FIXED_TUPLE, NotPlain, Shape, shape_o
 # Bounds the walk when a function leads into a large library. What lies beyond runs in CPython.
 _MOST_FUNCTIONS = 300
 _LONGEST_LISTING = 64
+_LOG_LEVELS = (10, 20, 30)
+_ATTRIBUTE_HOOKS = {"__getattribute__", "__getattr__"}
 _HEAP_TYPE = 1 << 9
 _IMPORT_NAME = opcode.opmap["IMPORT_NAME"]
+
+_LIBRARY = os.path.dirname(os.__file__)
+_STANDARD_FOLDERS = {
+    _LIBRARY,
+    os.path.join(_LIBRARY, "lib-dynload"),
+    os.path.join(sys.base_exec_prefix, "DLLs"),
+    *(os.path.dirname(getattr(module, "__file__", None) or os.__file__) for module in (_struct, math)),
+}
 
 # Immutable, and told apart by their repr.
 _VALUE_CLASSES = frozenset(
@@ -43,10 +56,11 @@ _VALUE_CLASSES = frozenset(
 )
 # Standard modules that compile like users' own, and read tables which a program may change.
 _WALKED_MODULES = frozenset({"urllib.parse"})
+_TUPLE_BEHAVIOUR = [f"__{name}__" for name in "eq ne lt le gt ge hash iter len getitem contains".split()]
 # Class attributes that are bookkeeping, and large.
 _UNWALKED = frozenset(
-    "__dict__ __weakref__ __doc__ __annotations__ __annotate_func__ __annotations_cache__ __dataclass_fields__"
-    " __firstlineno__ __static_attributes__ __orig_bases__ __slotnames__ __module__".split()
+    "__dict__ __weakref__ __doc__ __annotations__ __annotate_func__ __annotations_cache__ __module__"
+    " __dataclass_fields__ __firstlineno__ __static_attributes__ __orig_bases__ __slotnames__".split()
 )
 
 
@@ -77,6 +91,13 @@ class Partial(NamedTuple):
     keywords: tuple[tuple[str, Any], ...]
 
 
+class Snapshot(NamedTuple):
+    """A class of `runtime.snapshots`, and its one field."""
+
+    model: str
+    content: tuple[Any, ...]
+
+
 class Opaque(NamedTuple):
     """An object that compiled code may pass along but not look into."""
 
@@ -96,7 +117,14 @@ def is_standard(module_name: object) -> bool:
         return False
     # A user's own `statistics.py` is not the standard library's.
     path = getattr(sys.modules.get(package), "__file__", None)
-    return path is None or path.startswith((opcode.__file__.rpartition("opcode")[0], sys.base_exec_prefix))
+    return path is None or os.path.dirname(path).removesuffix(os.sep + package) in _STANDARD_FOLDERS
+
+
+def home_of(function: FunctionType) -> str | None:
+    """The standard module that the function belongs to, if any. A job's globals may claim any name."""
+    name = str(function.__globals__.get("__name__"))
+    is_genuine = getattr(sys.modules.get(name), "__dict__", None) is function.__globals__
+    return name if name.startswith("mapfold.runtime") or (is_genuine and is_standard(name)) else None
 
 
 def is_value(thing: object) -> bool:
@@ -111,7 +139,14 @@ def is_static_instance(thing: object) -> bool:
         return not is_value(thing)
     if is_standard(cls.__module__):
         return cls.__name__ in ("Namespace", "SimpleNamespace")
-    return not isinstance(thing, type) and all(base.__flags__ & _HEAP_TYPE for base in cls.__mro__[:-1])
+    bases = cls.__mro__[:-1]
+    return all(base.__flags__ & _HEAP_TYPE and not vars(base).keys() & _ATTRIBUTE_HOOKS for base in bases)
+
+
+def is_named_tuple(cls: type) -> bool:
+    """Whether the class names a tuple's items, and leaves how it compares and iterates alone."""
+    is_named = issubclass(cls, tuple) and hasattr(cls, "_fields")
+    return is_named and all(getattr(cls, name) is getattr(tuple, name) for name in _TUPLE_BEHAVIOUR)
 
 
 def is_large_literal(constant: object) -> bool:
@@ -230,6 +265,12 @@ class Captures:
             self._record(thing, "function", thing.fget if cls is property else thing.__func__)
         elif cls.__name__ == "_lru_cache_wrapper":
             self._record(thing, "function", thing.__wrapped__)
+        elif cls.__module__ == "logging" and cls.__name__.endswith("Logger"):
+            return Snapshot(
+                "Logger", self._constant(tuple(not thing.isEnabledFor(level) for level in _LOG_LEVELS))
+            )
+        elif cls.__module__ == "calendar" and cls.__name__.startswith("_localized_"):
+            return Snapshot("Names", self._constant(tuple(thing)))
         elif is_static_instance(thing):
             self._visit_instance(thing)
         elif isinstance(thing, tuple | list | set | frozenset | dict):
@@ -240,7 +281,7 @@ class Captures:
 
     def _visit_container(self, container: Any) -> Any:
         cls = type(container)
-        is_named = isinstance(container, tuple) and hasattr(cls, "_fields")
+        is_named = is_named_tuple(cls)
         if not is_named and (cls is not tuple or is_large_literal(container)):
             data = self._data(container)
             if isinstance(data, Data):
@@ -279,7 +320,7 @@ class Captures:
             self._constant(constants)
 
     def _visit_class(self, cls: type) -> None:
-        self._trace.append((cls.__module__, cls.__qualname__))
+        self._trace.append((cls.__module__, cls.__qualname__, cls.__name__))
         if is_standard(cls.__module__) and getattr(sys.modules.get(cls.__module__), cls.__name__, cls) is cls:
             return
         self._trace.append((list(vars(cls)), vars(cls).get("_fields")))
@@ -304,8 +345,8 @@ class Captures:
         self._namespaces.append((instance, members))
 
     def _visit_function(self, function: FunctionType) -> Any:
-        home = function.__globals__.get("__name__")
-        if is_standard(home) and home not in _WALKED_MODULES and not function.__closure__:
+        home = home_of(function)
+        if home is not None and home not in _WALKED_MODULES and not function.__closure__:
             self._trace.append((home, function.__code__.co_qualname, function.__code__.co_firstlineno))
             return function
         self._function_count += 1

@@ -8,7 +8,8 @@ FUEL = 32
 CALL_DEPTH = 40
 STATE = 48  # the kernel's own block
 VISIT = 56  # counts the calls of `start_visits`
-SIZE = 64
+SERIAL = 64  # of generators
+SIZE = 72
 
 # What a compiled function returns. Larger numbers stand for exception classes, and never reach Python.
 DONE = 0

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
+from mapfold.runtime import syntax
 from mapfold.runtime.intrinsics import bail, external, is_constant, is_fixed_tuple
-from mapfold.runtime.markers import by_case, outlined
-from mapfold.runtime.syntax import unpack
+from mapfold.runtime.markers import by_case, outlined, replaces
 
 T = TypeVar("T")
 
@@ -22,9 +22,15 @@ def opposite(equal: Any) -> Any:
     return NotImplemented if equal is NotImplemented else not equal
 
 
+@replaces(syntax.with_cause)
+def without_cause(error: Any, cause: Any) -> Any:
+    """Compiled code cannot look at an exception's cause."""
+    return error if cause is None or isinstance(cause, BaseException) else bail()
+
+
 def exactly(items: Iterable[T], count: int) -> tuple[T, ...]:
     try:
-        return unpack(items, count)
+        return syntax.unpack(items, count)
     except ValueError:
         bail()
 
@@ -36,7 +42,7 @@ def is_member(constants: tuple[Any, ...], item: object) -> bool:
 
 
 def require_distinguishable(arguments: tuple[Any, ...]) -> None:
-    """A call may skip its `lru_cache` if equal arguments are alike in every way, and its result is immutable."""
+    """A call may skip its `lru_cache` if equal arguments are wholly alike, and its result is immutable."""
     if len(arguments) > 0:
         first = arguments[0]
         if type(first) is not str and type(first) is not int and first is not None and not is_constant(first):

@@ -60,3 +60,10 @@ def merge_keywords(keywords: dict[str, Any], more: Any) -> None:
 def is_sequence(subject: Any) -> bool:
     """Whether `case [...]` can match."""
     return isinstance(subject, Sequence) and not isinstance(subject, (str, bytes, bytearray))
+
+
+def with_cause(error: Any, cause: Any) -> Any:
+    """What `raise error from cause` raises."""
+    instance = error() if isinstance(error, type) else error
+    instance.__cause__ = cause() if isinstance(cause, type) else cause
+    return instance

@@ -21,6 +21,7 @@ class Handler(NamedTuple):
 class Listing:
     def __init__(self, code: CodeType) -> None:
         instructions = list(dis.get_instructions(code))
+        self.code = code
         self.first_line = code.co_firstlineno
         self.constants = code.co_consts
         self.at = {each.offset: each for each in instructions}

@@ -153,7 +153,7 @@ class Translator(StackMachine):
     DELETE_ATTR = STORE_ATTR
 
     def LOAD_SUPER_ATTR(self) -> None:
-        parent = self.opaque("super()", *self.take(3))
+        parent = self.value(Kind.CALL, *self.take(3), detail=())
         self.push_result(self.value(Kind.ATTRIBUTE, parent, detail=self.argval), 3 + self.growth)
 
     def LOAD_SPECIAL(self) -> None:
@@ -259,8 +259,18 @@ class Translator(StackMachine):
         if made and made.kind is Kind.FUNCTION and made.detail.code.co_varnames[:1] == (".0",):
             # A generator expression calls `iter` at once, but a graph's generator does nothing until asked.
             args = [self.iterator(args[0])]
+        if made and made.kind is Kind.LOAD_GLOBAL and made.detail == "super" and not args:
+            args = self._implicit_super_arguments()
         self.push(self.value(Kind.CALL, function, *args, detail=self.keywords))
         self.keywords = ()
+
+    def _implicit_super_arguments(self) -> list[str]:
+        code = self.listing.code
+        if "__class__" not in code.co_freevars or not code.co_argcount:
+            return []
+        receiver = code.co_varnames[0]
+        read = Kind.LOAD_CELL if receiver in code.co_cellvars else Kind.COPY
+        return [self.value(Kind.LOAD_CELL, "__class__"), self.value(read, receiver)]
 
     def CALL_FUNCTION_EX(self) -> None:
         self.push(self.value(Kind.CALL_STARRED, *self.take(1 - self.growth)))
@@ -361,7 +371,7 @@ class Translator(StackMachine):
 
     def RAISE_VARARGS(self) -> None:
         if self.arg == 2:
-            self.push(self.opaque("raise ... from", *self.take(2)))
+            self.push(self.apply(syntax.with_cause, *self.take(2)))
         elif self.arg == 0:
             handled = [slot.error for slot in self.stack if isinstance(slot, Handling)]
             self.push(handled[-1] if handled else self.opaque("raise outside an except block"))

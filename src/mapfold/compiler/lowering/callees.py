@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from types import CodeType, FunctionType
 from typing import Any
 
-from mapfold.compiler.captures import is_standard
+from mapfold.compiler.captures import home_of
 from mapfold.compiler.lowering.types import Dead, Unsupported, Value, record
 
 Keywords = Mapping[str, Value]
@@ -28,12 +28,10 @@ class Callee:
     @staticmethod
     def of(function: FunctionType) -> Callee:
         code, namespace = function.__code__, function.__globals__
-        home = str(namespace.get("__name__"))
+        home = home_of(function) or ""
         is_runtime = home.startswith("mapfold.runtime")
         is_unchecked = is_runtime and hasattr(function, "is_unchecked")
-        return Callee(
-            code, namespace, (id(code), id(namespace)), is_runtime, not is_standard(home), is_unchecked
-        )
+        return Callee(code, namespace, (id(code), id(namespace)), is_runtime, not home, is_unchecked)
 
     def nested(self, code: CodeType) -> Callee:
         identity = (id(code), id(self.namespace))

@@ -2,6 +2,7 @@
 
 import dataclasses
 from abc import ABCMeta
+from collections import abc
 from collections.abc import Sequence
 from enum import EnumType
 from types import FunctionType, GeneratorType, UnionType
@@ -97,6 +98,8 @@ def _isinstance(e: Emitter, value: Value, classes: Value) -> Value:
     candidates = tuple(_flattened(known(classes.type)))
 
     def test(case: Value) -> Value:
+        if GeneratorType in candidates or abc.Generator in candidates:
+            _check_visible(e, case)
         if any(cls in MODELLED and issubclass(list, MODELLED[cls]) for cls in candidates):
             case = lazy.settle(e, case)
         is_model_of = not lazy.is_lazy(case) and issubclass(implementation_of(case), candidates)
@@ -157,7 +160,7 @@ def construct(e: Emitter, cls: type, args: Sequence[Value], keywords: Keywords) 
 
 
 def _is_plain_class(cls: type) -> bool:
-    hooks = ("__new__", "__del__", "__getattribute__")
+    hooks = ("__new__", "__del__", "__getattribute__", "__getattr__")
     bases = cls.__mro__[:-1]
     return (
         type(cls) in (type, ABCMeta)

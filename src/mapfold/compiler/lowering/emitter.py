@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 CONTEXT = "%context"
 _LARGEST_FUNCTION = 60_000
+_MANY_VARIANTS = 5
 
 
 class TooComplex(Exception):
@@ -174,9 +175,9 @@ class Emitter:
         if target is BOOL:
             return (str(value).lower(),)
         assert target is INT
-        if not -(1 << 63) <= value < 1 << (64 if self.is_unchecked else 63):
+        if not -(1 << 63) <= value < 1 << 63:
             raise Unsupported("an int of over 64 bits")
-        return (str(value - (1 << 64) if value >= 1 << 63 else value),)
+        return (str(value),)
 
     def operand(self, value: Value, of: Type) -> str:
         """The one leaf of a number or an address. A bool will do for an int."""
@@ -251,7 +252,10 @@ class Emitter:
         """Run `action` on each variant, and merge the results."""
         if not isinstance(value.type, Union):
             return action(value)
+        gaps = dict(self.walk.gaps)
         edges = self.each(self.arms(value), action)
+        if len(edges) >= _MANY_VARIANTS and any(edges):
+            self.walk.gaps = gaps  # a JSON value could be anything, but will be what the code expects
         (result,) = self.merge([edge for edge in edges if edge])
         if result.type is not BOOL:
             return result

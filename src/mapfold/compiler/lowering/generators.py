@@ -1,7 +1,10 @@
 """Generators as state machines in stack slots, inlined wherever they are advanced."""
 
-from mapfold.compiler.graph import Kind
-from mapfold.compiler.lowering import calls, frames, ir, lazy
+import builtins
+from collections import ChainMap
+
+from mapfold.compiler.graph import Block, Branch, Kind, Raise
+from mapfold.compiler.lowering import calls, frames, ir, lazy, memory
 from mapfold.compiler.lowering.callees import Callee
 from mapfold.compiler.lowering.emitter import Edge, Emitter
 from mapfold.compiler.lowering.types import (
@@ -13,10 +16,11 @@ from mapfold.compiler.lowering.types import (
     Value,
     fields_of,
 )
-from mapfold.runtime import protocols, syntax
+from mapfold.runtime import context, protocols, syntax
 
 # Any other state is the block to resume at.
 _FRESH, _FINISHED = 0, -1
+_HARMLESS = (Kind.COPY, Kind.MOVE, Kind.CONSTANT, Kind.UNBIND)
 
 
 def _state(e: Emitter, generator: Generator) -> str:
@@ -52,7 +56,11 @@ def create(e: Emitter, callee: Callee, variables: dict[str, Value]) -> Value:
     path = e.path(callee)
     generator = e.facts.keep(("generator", path), lambda: Generator(path, callee, e.key))
     _save(e, generator, _FRESH, variables)
-    serial = e.emit(f"add i64 {e.emit(f'load i64, ptr {_serial(e, generator)}')}, 1")
+    if e.caller is None:
+        serial = e.emit(f"add i64 {e.emit(f'load i64, ptr {_serial(e, generator)}')}, 1")
+    else:  # each call of this function has slots of its own
+        serial = e.emit(f"add i64 {memory.load_context(e, context.SERIAL, 'i64')}, 1")
+        memory.store_context(e, context.SERIAL, "i64", serial)
     e.do(f"store i64 {serial}, ptr {_serial(e, generator)}")
     return Value(generator, (serial,))
 
@@ -123,20 +131,26 @@ def _resume(e: Emitter, generator: Generator, serial: str, items: list[Edge], en
 
 
 def _catches_close(frame: "frames.Frame", handler: int | None) -> bool:
-    """Whether dropping the generator here would run code, as CPython throws `GeneratorExit` into it."""
+    """Whether dropping the generator here could run code, as CPython throws `GeneratorExit` into it."""
     while handler is not None:
         block = frame.flow.graph.blocks[handler]
-        named = {op.detail for op in block.ops if op.kind is Kind.LOAD_GLOBAL}
-        is_selective = any(op.detail is syntax.exception_matches for op in block.ops)
-        if not is_selective or named & {"BaseException", "GeneratorExit"}:
+        if isinstance(block.exit, Raise) and all(op.kind in _HARMLESS for op in block.ops):
+            handler = block.handler
+        elif isinstance(block.exit, Branch) and _lets_close_pass(frame, block):
+            handler = block.exit.if_false
+        else:
             return True
-        handler = _outer_handler(frame, block.handler)
     return False
 
 
-def _outer_handler(frame: "frames.Frame", cleanup: int | None) -> int | None:
-    """A handler's own handler only re-raises; the next `try` outwards is beyond it."""
-    return None if cleanup is None else frame.flow.graph.blocks[cleanup].handler
+def _lets_close_pass(frame: "frames.Frame", clause: Block) -> bool:
+    scope = ChainMap(frame.callee.namespace, vars(builtins))
+    loaded = [scope.get(op.detail) for op in clause.ops if op.kind is Kind.LOAD_GLOBAL]
+    classes = [cls for thing in loaded for cls in (thing if isinstance(thing, tuple) else [thing])]
+    is_selective = any(op.detail is syntax.exception_matches for op in clause.ops)
+    return (
+        is_selective and bool(classes) and not any(cls in (BaseException, GeneratorExit) for cls in classes)
+    )
 
 
 def next_item(e: Emitter, iterator: Value, default: Value | None = None) -> Value:

@@ -6,6 +6,7 @@ from mapfold.compiler.lowering.types import INT, UNBOUND, Dead, Site, Type, Unsu
 from mapfold.runtime import context
 
 LEAF_SIZE = 8
+_TURNS_PER_POLL = 1 << 12
 MARK = "[mark]"
 
 
@@ -27,11 +28,12 @@ def allocate(e: Emitter, size: str) -> str:
 
 
 def poll(e: Emitter) -> None:
-    """Now and then, run Python's signal handlers. The exception that one sets is raised on return."""
+    """Now and then, let other threads and signal handlers run. A handler's exception is raised on return."""
     fuel = e.emit(f"add i64 {load_context(e, context.FUEL, 'i64')}, 1")
     store_context(e, context.FUEL, "i64", fuel)
-    due = e.fork(e.emit(f"icmp ne i64 {e.emit(f'and i64 {fuel}, 1048575')}, 0"), ir.LIKELY)
+    due = e.fork(e.emit(f"icmp ne i64 {e.emit(f'and i64 {fuel}, {_TURNS_PER_POLL - 1}')}, 0"), ir.LIKELY)
     after, e.block = e.block, due
+    e.call_symbol("void", "PyEval_RestoreThread", f"ptr {e.call_symbol('ptr', 'PyEval_SaveThread')}")
     e.require(e.emit(f"icmp eq i32 {e.call_symbol('i32', 'PyErr_CheckSignals')}, 0"))
     e.block.exit = f"br label %{after.label}"
     e.block = after

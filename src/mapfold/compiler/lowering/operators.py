@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from functools import partial
 
-from mapfold.compiler.captures import Opaque, is_static_instance, is_value
+from mapfold.compiler.captures import Opaque, is_standard, is_static_instance, is_value
 from mapfold.compiler.lowering import arithmetic, attributes, calls, classes, generators, lazy
 from mapfold.compiler.lowering.emitter import Emitter
 from mapfold.compiler.lowering.rules import lowers
@@ -178,6 +178,13 @@ def _operate(e: Emitter, name: str, left: Value, right: Value, in_place: bool = 
             left_class, mirrored, None
         ):
             attempts.reverse()
+    if (
+        in_place
+        and left_class is list
+        and not is_standard(right_class.__module__)
+        and hasattr(right_class, mirrored)
+    ):
+        raise Unsupported(f"`+=` of a list and a {right_class.__name__}")  # which CPython asks first
     if in_place:
         attempts.insert(0, (f"__i{name}__", left, right))
     return _attempt(e, attempts, None, lambda: _by_default(e, name, left, right))

@@ -14,6 +14,7 @@ from mapfold.compiler.captures import (
     Missing,
     Opaque,
     Partial,
+    Snapshot,
     is_large_literal,
     is_standard,
     is_value,
@@ -32,16 +33,25 @@ from mapfold.compiler.lowering.types import (
     is_tuple_class,
     record,
 )
-from mapfold.runtime import context, decoding, syntax
+from mapfold.runtime import context, decoding, snapshots, syntax
+from mapfold.runtime.intrinsics import wrap
 
 _CODE_LIKE = (type, FunctionType, BuiltinMethodType, ModuleType, property, classmethod, staticmethod)
 _BUILDERS: dict[type, object] = {list: syntax.build_list, dict: syntax.build_dict}
 
 
 def literal(e: Emitter, callee: Callee, thing: object) -> Value:
-    if callee.is_runtime or not is_large_literal(thing):
+    if callee.is_runtime:
+        return _of_runtime(callee, thing)
+    if not is_large_literal(thing):
         return constant(thing)
     return read(e, thing, "literal", thing, is_fixed=not callee.is_users)
+
+
+def _of_runtime(callee: Callee, thing: object) -> Value:
+    """Unchecked code may write a word as an unsigned number."""
+    is_word = callee.is_unchecked and type(thing) is int and 0 <= thing < 1 << 64
+    return constant(wrap(thing) if is_word else thing)  # type: ignore[arg-type]
 
 
 def global_value(e: Emitter, callee: Callee, name: str) -> Value:
@@ -49,7 +59,7 @@ def global_value(e: Emitter, callee: Callee, name: str) -> Value:
     if thing is Missing:
         raise Unsupported(f"{name}, which is not defined")
     if callee.is_runtime:
-        return constant(thing)
+        return _of_runtime(callee, thing)
     return read(e, callee.namespace, name, thing, is_fixed=not callee.is_users)
 
 
@@ -107,6 +117,8 @@ def value_of(e: Emitter, node: Any) -> Value:
         names = tuple(name for name, _ in node.keywords)
         parts = [node.function, *node.positional, *(part for _, part in node.keywords)]
         return record((partial, names), [value_of(e, part) for part in parts])
+    if isinstance(node, Snapshot):
+        return record(getattr(snapshots, node.model), [constant(node.content)])
     if isinstance(node, Opaque):
         return Value(Const(node))
     if node is Missing:

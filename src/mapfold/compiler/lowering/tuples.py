@@ -47,7 +47,7 @@ def _is_fixed(e: Emitter, value: Value) -> Value:
 
 @lowers(syntax.unpack)
 def _unpack(e: Emitter, items: Value, count: Value) -> Value | None:
-    if not is_tuple(items.type) or items.type.cls.__iter__ is not tuple.__iter__:  # type: ignore[attr-defined]
+    if not is_tuple(items.type):
         return None
     if len(fields_of(items)) != known(count.type):
         frames.throw(e, ValueError)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from types import BuiltinMethodType, MethodType
 from typing import Any, NamedTuple
 
+from mapfold.compiler.captures import is_named_tuple
+
 
 class Dead(Exception):
     """The current path ends here. A block that is left without an exit bails out."""
@@ -160,7 +162,7 @@ class Unbound:
 
 
 def is_tuple_class(cls: object) -> bool:
-    return cls is tuple or (isinstance(cls, type) and issubclass(cls, tuple) and hasattr(cls, "_fields"))
+    return cls is tuple or (isinstance(cls, type) and is_named_tuple(cls))
 
 
 def is_tuple(of: Type) -> bool:

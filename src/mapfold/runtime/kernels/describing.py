@@ -1,6 +1,7 @@
 """A sink that only tells the compiler what types reach it, so that `explain` can follow them to a reducer.
 
 Each mark is a path and a variant's name and number of parts. A step of a path is those two and an index.
+An object has the empty name.
 """
 
 from typing import Any
@@ -21,9 +22,11 @@ def _name(cls: type) -> str:
 @by_case
 def describe(path: tuple[Any, ...], value: Any) -> None:
     name = _name(type(value))
-    if not name or len(path) > _DEEPEST:
+    if len(path) > _DEEPEST:
         return
-    if is_fixed_tuple(value):
+    if not name:
+        mark_reached((path, "", 0))
+    elif is_fixed_tuple(value):
         mark_reached((path, "tuple", len(value)))
         _describe_fields(path, value, 0)
     elif name == "dict":

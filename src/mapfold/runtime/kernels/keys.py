@@ -46,7 +46,7 @@ def element_bound(key: Any) -> int:
         return _LONGEST_NUMBER
     if isinstance(key, (list, dict, set)):
         bail()  # CPython refuses these too
-    if not isinstance(key, tuple) or cls.__eq__ is not tuple.__eq__:
+    if not isinstance(key, tuple):
         bail(_reason(cls))
     if is_fixed_tuple(key):
         return 2 if len(key) == 0 else element_bound(key[0]) + element_bound(key[1:])

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from mapfold.compiler.captures import Subject
 from mapfold.compiler.kernels import Gap, compile_kernel
 from mapfold.plan.stages import Step
 from mapfold.runtime.kernels import state
@@ -10,8 +11,9 @@ from mapfold.task.native.choosing import LOOP, SOURCE_KINDS, Shapes, kernel_for,
 from mapfold.task.sinks import Sink
 from mapfold.task.sources import Source
 
-# With nothing better to go on, these still show what fails whatever the types.
-_LIKELY = Shapes((("str",),), (("int",), ("str",)))
+# With nothing better to go on, what fails for all of these will fail whatever the types.
+_TEXT, _INT = (("str",),), (("int",),)
+_GUESSES = [Shapes(_TEXT, values) for values in (_INT, _TEXT, (("tuple", _TEXT, _INT),))]
 
 
 class Verdict(NamedTuple):
@@ -23,18 +25,21 @@ class Verdict(NamedTuple):
 
 
 def verdict(step: Step, source: type[Source], shapes: Shapes | None, sink: Sink) -> Verdict:
-    kernel = kernel_for(step, source, shapes or _LIKELY, sink)
-    gap = obstacle(kernel)
-    if shapes is None and (gap is None or not kernel.gaps):
-        return Verdict("native if the input turns out to be plain data", kernel.gaps)
-    if gap is not None:
-        return Verdict(f"CPython, because native code cannot handle {gap}", [])
-    assert shapes is not None
+    kernels = [kernel_for(step, source, each, sink) for each in ([shapes] if shapes else _GUESSES)]
+    gaps = [gap for gap in kernels[0].gaps if all(gap in kernel.gaps for kernel in kernels)]
+    if all(map(obstacle, kernels)) and (gaps or shapes):
+        return Verdict(
+            f"CPython, because native code cannot handle {gaps[0] if gaps else obstacle(kernels[0])}", []
+        )
+    if shapes is None:
+        return Verdict("native if the types of its input allow, which shows when it runs", gaps)
     marks = compile_kernel(
-        LOOP, step.function, SOURCE_KINDS[source], *shapes, "types", state.EVERY_VALUE
+        LOOP, Subject(step.function, shapes), SOURCE_KINDS[source], *shapes, "types", state.EVERY_VALUE
     ).reached
     described = [mark for mark in marks if isinstance(mark, tuple)]
-    return Verdict("native", kernel.gaps, Shapes(_shape(described, ("key",)), _shape(described, ("value",))))
+    if any(not name for _, name, _ in described):
+        return Verdict("native", gaps)
+    return Verdict("native", gaps, Shapes(_shape(described, ("key",)), _shape(described, ("value",))))
 
 
 def _shape(marks: list[Any], path: tuple[Any, ...]) -> Shape:
