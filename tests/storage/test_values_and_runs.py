@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from mapfold.runtime.layout import RUN_PADDING
 from mapfold.storage.formatting import format_field
-from mapfold.storage.runs import RunFile, cut_keys, pack_entry, read_entries, slice_run
+from mapfold.storage.runs import RunFile, cut_keys, read_entries, slice_run
 from mapfold.storage.scratch import unique_path
 from mapfold.storage.values import dump_items, has_pickles, load_items, store
 
@@ -42,7 +42,7 @@ def test_key_ranges_tile_a_run(tmp_path, keys, parts):
     entries = [(key, b"", bytes(len(key) * 900), index + 1) for index, key in enumerate(sorted(keys))]
     file = RunFile(unique_path(tmp_path, "runs"))
     for _ in range(2):
-        file.add_entries([pack_entry(*entry) for entry in entries], pickled=False)
+        file.add_entries(entries, pickled=False)
     run = file.finish()[-1]
     assert (tmp_path / run.path).stat().st_size == run.end + RUN_PADDING
 

@@ -14,14 +14,17 @@ from mapfold.engines.inputs import joined, open_input
 from mapfold.engines.local import CannotShip, LocalEngine
 from mapfold.engines.options import Options
 from mapfold.plan.stages import Stage
-from mapfold.storage.scratch import scratch_folder
+from mapfold.storage.keys import note_class
+from mapfold.storage.scratch import scratch_folder, unique_path
+from mapfold.task.crew import Crew
 from mapfold.task.running import Result, SharedStateChanged, Task, compiled, run_task
 from mapfold.task.shuffle import NotCombinable
 from mapfold.task.sinks import RecordSink, RunSink, Sink
 from mapfold.task.sources import KeyRange, PageSource, Source
 
-# A small input that reaches workers has slow records, and spare tasks even out their differences.
-_TASKS_PER_WORKER_WHEN_SLOW = 4
+# Spare tasks even out the workers' loads, where they add little to a shuffle: when a small input has proved
+# slow, and when CPython reduces key ranges. Other tasks are large, and are evened out by their `Crew`.
+_SMALL_TASKS_PER_WORKER = 4
 
 
 class Report(NamedTuple):
@@ -47,8 +50,11 @@ class Driver:
     def run(self, stage: Stage, sink: Sink) -> list[Any]:
         """Run a stage and those that it needs. Gives the output of its tasks, in order."""
         results = self._run_tasks(stage, self._sources(stage), sink)
+        key_classes: dict[str, type] = {}
         for result in results:
             self._count(stage, result)
+            for name, kind in result.key_classes:
+                note_class(key_classes, name, kind)
         return [item for result in results for item in result.output]
 
     def stop_workers(self) -> None:
@@ -89,12 +95,13 @@ class Driver:
         if not sources or reason_to_stay(stage):
             return _run_here(stage, sources, sink)
         native = self._options.native is not False
-        parts = self._divide(sources, slow=bool(done))
 
         def run(sink: Sink) -> list[Result]:
             # Sources of one kind share their code, which forked workers then inherit.
             kinds = {type(source): compiled(Task(source, stage.step, sink, native)) for source in sources}
-            return self._engine.run([kinds[type(part)]._replace(source=part) for part in parts])
+            reduces_in_cpython = KeyRange in kinds and kinds[KeyRange].shapes is None
+            parts = self._divide(sources, small=bool(done) or reduces_in_cpython)
+            return self._run_crew([kinds[type(part)]._replace(source=part) for part in parts])
 
         try:
             if isinstance(sink, RunSink) and all(result.only_ints for result in done):
@@ -109,11 +116,23 @@ class Driver:
             pass
         return _run_here(stage, sources, sink)
 
-    def _divide(self, sources: list[Source], slow: bool) -> list[Source]:
+    def _run_crew(self, tasks: list[Task]) -> list[Result]:
+        """Run tasks on workers, and then whatever they hand back. The results are in input order."""
+        workers = self._options.worker_count
+        crew = Crew(unique_path(self.scratch, "crew"), max(0, len(tasks) - workers))
+        results = self._engine.run([task._replace(crew=crew) for task in tasks])
+        ordered = []
+        for task, result in zip(tasks, results, strict=True):
+            ordered.append(result)
+            if (rest := result.progress.rest) is not None:
+                ordered += self._run_crew([task._replace(source=part) for part in rest.divide(workers)])
+        return ordered
+
+    def _divide(self, sources: list[Source], small: bool) -> list[Source]:
         sizes = [source.size for source in sources]
         total, workers = sum(sizes), self._options.worker_count
         waves = -(-total // (workers * self._options.split_size))
-        tasks = workers * max(waves, _TASKS_PER_WORKER_WHEN_SLOW if slow else 1)
+        tasks = workers * max(waves, _SMALL_TASKS_PER_WORKER if small else 1)
         return [
             part
             for source, size in zip(sources, sizes, strict=True)

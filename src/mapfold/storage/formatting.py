@@ -7,6 +7,7 @@ from typing import Any
 
 from mapfold.errors import BadKeyError, BadPairError, brief
 from mapfold.storage.keys import encode_key
+from mapfold.storage.pairs import as_pair
 
 _FLUSH_SIZE = 256 << 10
 
@@ -92,9 +93,13 @@ class PartFile:
         self._held = 0
         self._exists = False
 
-    def write(self, pairs: Iterable[tuple[Any, Any]]) -> None:
-        for key, value in pairs:
-            line = f"{format_field(key)}\t{format_field(value)}\n"
+    def write(self, pairs: Iterable[Any]) -> None:
+        for pair in pairs:
+            key, value = pair if type(pair) is tuple and len(pair) == 2 else as_pair(pair)
+            # The commonest fields are their own text, which spares two calls a line.
+            if type(key) is not str or "\\" in key or not key.isprintable():
+                key = format_field(key)
+            line = f"{key}\t{value if type(value) is int else format_field(value)}\n"
             self._lines.append(line)
             self._held += len(line)
             if self._held >= _FLUSH_SIZE:

@@ -14,7 +14,10 @@
 import math
 import struct
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
 from typing import Any
 
 from mapfold.errors import BadKeyError, brief
@@ -48,6 +51,8 @@ Encoder = Callable[[Any], bytes]
 # Types that hold no other keys, so that an instance is legal if an equal key is. Grows as types are met.
 SCALAR_KEY_TYPES: set[type] = {str, int, float, bool, bytes, type(None)}
 
+_classes_by_name: ContextVar[dict[str, type] | None] = ContextVar("classes_by_name", default=None)
+
 
 def encode_key(key: object) -> bytes:
     """The bytes that stand for `key`.
@@ -59,6 +64,36 @@ def encode_key(key: object) -> bytes:
         return key.encode("utf-8", "surrogatepass")
     element = _element(key)
     return str.encode(key, "utf-8", "surrogatepass") if isinstance(key, str) else _NOT_TEXT + element
+
+
+def check_key(key: Any) -> None:
+    """Refuse an illegal key that a dict would take for an equal, legal one. It is cheaper than encoding."""
+    if type(key) is tuple or _ENCODERS.get(type(key)) is _tuple:
+        parts = key
+    elif _ENCODERS.get(type(key)) is _dataclass:
+        parts = _compared_fields(key)
+    else:
+        _element(key)
+        return
+    for part in parts:
+        if type(part) not in SCALAR_KEY_TYPES:
+            check_key(part)
+
+
+@contextmanager
+def noting_classes(enabled: bool) -> Iterator[dict[str, type]]:
+    """Collect the enums and dataclasses in encoded keys, and refuse two that have the same name."""
+    classes: dict[str, type] = {}
+    token = _classes_by_name.set(classes if enabled else None)
+    try:
+        yield classes
+    finally:
+        _classes_by_name.reset(token)
+
+
+def note_class(classes: dict[str, type], name: str, kind: type) -> None:
+    if classes.setdefault(name, kind) is not kind:
+        raise BadKeyError(f"keys of two classes cannot be ordered, because they have the same name: {name}")
 
 
 def _element(key: Any) -> bytes:
@@ -186,7 +221,10 @@ def _datetime(key: Any) -> bytes:
 
 
 def _class_name(key: object) -> bytes:
-    return _text(f"{type(key).__module__}.{type(key).__qualname__}")
+    name = f"{type(key).__module__}.{type(key).__qualname__}"
+    if (classes := _classes_by_name.get()) is not None:
+        note_class(classes, name, type(key))
+    return _text(name)
 
 
 def _enum(key: Any) -> bytes:
@@ -197,11 +235,18 @@ def _flag(key: Any) -> bytes:
     return _ENUM + _class_name(key) + _floor(key.value)
 
 
+@cache
+def _compared_names(kind: type) -> list[str]:
+    return [field.name for field in sys.modules["dataclasses"].fields(kind) if field.compare]
+
+
+def _compared_fields(key: object) -> list[Any]:
+    kind: type = type(key)
+    return [getattr(key, name) for name in _compared_names(kind)]
+
+
 def _dataclass(key: Any) -> bytes:
-    fields = sys.modules["dataclasses"].fields(key)
-    return (
-        _DATACLASS + _class_name(key) + _tuple(getattr(key, field.name) for field in fields if field.compare)
-    )
+    return _DATACLASS + _class_name(key) + _tuple(_compared_fields(key))
 
 
 _ENCODERS: dict[type, Encoder] = {

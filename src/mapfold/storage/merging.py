@@ -1,27 +1,83 @@
-"""Merging runs into groups, in CPython."""
+"""Merging runs into groups, in CPython.
 
+Each run is read a batch of entries at a time. Below the least key that ends a batch, every group is whole
+in memory, so those are sorted and decoded in bulk. The group of that key may go on, so it streams.
+"""
+
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from heapq import merge
-from itertools import chain, groupby, repeat
+from itertools import accumulate, chain, groupby, repeat
 from operator import itemgetter
 from typing import Any
 
-from mapfold.storage.runs import Entry, RunSlice, read_entries
+from mapfold.storage.runs import Entry, RunSlice, read_batches
 from mapfold.storage.values import load_items
 
-# A group is loaded whole up to about this many bytes, and streams beyond.
-_EAGER_SIZE = 256 << 10
+Group = tuple[Any, Iterator[Any]]
+
+# Values are loaded together up to about this many bytes, and stream beyond.
+_EAGER_SIZE = 512 << 10
 
 _BY_KEY = itemgetter(0)
 
 
-def merge_groups(slices: Sequence[RunSlice]) -> Iterator[tuple[Any, Iterator[Any]]]:
+class _Cursor:
+    """`entries` are the next of one slice. There are none only at its end."""
+
+    def __init__(self, part: RunSlice) -> None:
+        self._batches = read_batches(part)
+        self.entries: list[Entry] = next(self._batches, [])
+
+    def take_below(self, key: bytes) -> list[Entry]:
+        return self._take(bisect_left(self.entries, key, key=_BY_KEY))
+
+    def take_group(self, key: bytes) -> Iterator[Entry]:
+        while self.entries and self.entries[0][0] == key:
+            yield from self._take(bisect_right(self.entries, key, key=_BY_KEY))
+
+    def _take(self, count: int) -> list[Entry]:
+        taken = self.entries[:count]
+        del self.entries[:count]
+        self.entries = self.entries or next(self._batches, [])
+        return taken
+
+
+def merge_groups(slices: Sequence[RunSlice]) -> Iterator[Group]:
     """Each key as first spelled, with its values. Ties go to the earlier slice, which keeps input order."""
+    return chain.from_iterable(_rounds(slices))
+
+
+def _rounds(slices: Sequence[RunSlice]) -> Iterator[Iterable[Group]]:
     pickled = any(part.run.pickled for part in slices)
-    return groups_of(merge(*map(read_entries, slices), key=_BY_KEY), pickled)
+    cursors = [_Cursor(part) for part in slices]
+    while cursors := [cursor for cursor in cursors if cursor.entries]:
+        bound = min(cursor.entries[-1][0] for cursor in cursors)
+        below: list[Entry] = []
+        for cursor in cursors:
+            below += cursor.take_below(bound)
+        if below:
+            # The sort is stable, and merges the ordered stretches that it finds.
+            below.sort(key=_BY_KEY)
+            yield _whole_groups(below, pickled)
+        yield groups_of(chain.from_iterable([cursor.take_group(bound) for cursor in cursors]), pickled)
 
 
-def groups_of(ordered: Iterable[Entry], pickled: bool) -> Iterator[tuple[Any, Iterator[Any]]]:
+def _whole_groups(ordered: list[Entry], pickled: bool) -> Iterable[Group]:
+    """Like `groups_of`, but with one call of `marshal` for all the values."""
+    keys, spellings, items, counts = zip(*ordered, strict=True)
+    if min(counts) < 0 or sum(map(len, items)) > _EAGER_SIZE:
+        return groups_of(ordered, pickled)
+    values = load_items(b"".join(items), sum(counts), pickled)
+    # A dict keeps a key's first place and its last value, which here is where its group ends.
+    ends = dict(zip(keys, accumulate(counts), strict=True))
+    groups = map(iter, map(values.__getitem__, map(slice, [0, *ends.values()], ends.values())))
+    if not any(spellings):
+        return zip([key.decode("utf-8", "surrogatepass") for key in ends], groups, strict=True)
+    firsts = dict(zip(reversed(keys), reversed(ordered), strict=True))
+    return zip([key_of(firsts[key]) for key in ends], groups, strict=True)
+
+
+def groups_of(ordered: Iterable[Entry], pickled: bool) -> Iterator[Group]:
     for _, entries in groupby(ordered, _BY_KEY):
         values: list[Any] = []
         room = _EAGER_SIZE

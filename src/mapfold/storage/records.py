@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from mapfold.storage.pairs import as_pair
 from mapfold.storage.scratch import read_range
 from mapfold.storage.values import ATOMS, dump_items, has_pickles, load_items, store
 
@@ -29,9 +30,10 @@ class RecordFile:
         self._pages: list[Page] = []
         self._stored: list[Any] = []
 
-    def write(self, pairs: Iterable[tuple[Any, Any]]) -> None:
+    def write(self, pairs: Iterable[Any]) -> None:
         stored = self._stored
-        for key, value in pairs:
+        for pair in pairs:
+            key, value = pair if type(pair) is tuple and len(pair) == 2 else as_pair(pair)
             stored += (
                 key if type(key) in ATOMS else store(key),
                 value if type(value) in ATOMS else store(value),

@@ -2,8 +2,8 @@
 
 import struct
 from bisect import bisect_left
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -11,7 +11,9 @@ from mapfold.runtime.layout import ENTRY_HEADER, ENTRY_HEADER_SIZE, RUN_PADDING
 from mapfold.storage.scratch import read_range
 
 HEADER = struct.Struct(ENTRY_HEADER)
-_READ_SIZE = 64 << 10
+# Small, since a merge holds this much of every run, and its entries should stay in the CPU's cache.
+_READ_SIZE = 16 << 10
+_WRITE_SIZE = 256 << 10
 
 # Key, spelling, values, and their count, which is negative for one value repeated.
 Entry = tuple[bytes, bytes, bytes, int]
@@ -51,13 +53,23 @@ class RunFile:
         self.path = path
         self.runs: list[Run] = []
 
-    def add_entries(self, packed: list[bytes], pickled: bool) -> None:
-        """Append a run of entries from `pack_entry`, which are in key order."""
-        offsets = [0, *accumulate(map(len, packed))]
-        size = offsets.pop()
-        marks = {bisect_left(offsets, mark) for mark in range(0, size, index_stride(size))}
-        sampled = [offsets[mark] for mark in sorted(marks) if mark < len(offsets)]
-        self.add(b"".join(packed), len(packed), sampled, pickled)
+    def add_entries(self, ordered: Iterable[Entry], pickled: bool) -> None:
+        """Append a run, which is never held whole."""
+        start = end = self._size
+        samples: list[tuple[bytes, int]] = []
+        next_sample = entries = 0
+        with open(self.path, "ab", _WRITE_SIZE) as file:
+            for key, spelling, values, count in ordered:
+                if end >= next_sample:
+                    samples.append((key, end))
+                    next_sample = end + index_stride(end - start)
+                end += file.write(pack_entry(key, spelling, values, count))
+                entries += 1
+        if entries:
+            # The stride grew with the run. Keep the first sample in each stride of its final size.
+            stride = index_stride(end - start)
+            kept = {(offset - start) // stride: (key, offset) for key, offset in reversed(samples)}
+            self.runs.append(Run(self.path, start, end, entries, [*reversed(kept.values())], pickled))
 
     def add(
         self, data: bytes | memoryview, entries: int, sampled: Iterable[int], pickled: bool = False
@@ -65,7 +77,7 @@ class RunFile:
         """Append a finished run. `sampled` are the offsets in `data` of the entries to index, from zero."""
         if not entries:
             return
-        start = self.runs[-1].end if self.runs else 0
+        start = self._size
         samples = []
         for offset in sampled:
             key_start = offset + ENTRY_HEADER_SIZE
@@ -81,30 +93,46 @@ class RunFile:
                 file.write(bytes(RUN_PADDING))
         return self.runs
 
+    @property
+    def _size(self) -> int:
+        return self.runs[-1].end if self.runs else 0
 
-def unpack_entries(data: bytes) -> Generator[Entry, None, tuple[int, int]]:
-    """The whole entries in `data`. Returns where they end, and the size of the next, if its header is there."""
-    unpack = HEADER.unpack_from
+
+def unpack_entries(data: bytes) -> Iterator[Entry]:
+    """The whole entries in `data`."""
+    return iter(_unpack(data)[0])
+
+
+def _unpack(data: bytes) -> tuple[list[Entry], int, int]:
+    """The whole entries in `data`, where they end, and the size of the next if its header is there."""
+    entries: list[Entry] = []
     position, size = 0, len(data)
     while (key_start := position + ENTRY_HEADER_SIZE) <= size:
-        key_size, spelling_size, values_size, count = unpack(data, position)
+        key_size, spelling_size, values_size, count = HEADER.unpack_from(data, position)
         key_end = key_start + key_size
         values_start = key_end + spelling_size
         end = values_start + values_size
         if end > size:
-            return position, end - position
-        yield data[key_start:key_end], data[key_end:values_start], data[values_start:end], count
+            return entries, position, end - position
+        entries.append((data[key_start:key_end], data[key_end:values_start], data[values_start:end], count))
         position = end
-    return position, 0
+    return entries, position, 0
+
+
+def read_batches(part: RunSlice) -> Iterator[list[Entry]]:
+    """Stream a slice's entries in lists. No file stays open, so any number of runs can be merged."""
+    offset, next_size = part.start, 0
+    while offset < part.end:
+        entries, used, next_size = _unpack(
+            read_range(part.run.path, offset, min(offset + _READ_SIZE + next_size, part.end))
+        )
+        offset += used
+        if entries:
+            yield entries
 
 
 def read_entries(part: RunSlice) -> Iterator[Entry]:
-    """Stream a slice's entries. No file stays open, so any number of runs can be merged."""
-    offset, next_size = part.start, 0
-    while offset < part.end:
-        data = read_range(part.run.path, offset, min(offset + _READ_SIZE + next_size, part.end))
-        used, next_size = yield from unpack_entries(data)
-        offset += used
+    return chain.from_iterable(read_batches(part))
 
 
 def slice_run(run: Run, low: bytes, high: bytes | None) -> RunSlice:

@@ -1,17 +1,19 @@
 """Calling a user's function in CPython: its pairs are checked, and a failure says which record it was."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from time import monotonic
+from types import GeneratorType
 from typing import Any
 
 from mapfold.errors import BadPairError, brief
 from mapfold.plan.stages import Step
 from mapfold.runtime.counters import Tally
+from mapfold.storage.pairs import NotAPair, as_pair
 from mapfold.task.shuffle import NotCombinable
 from mapfold.task.sources import Batch
 
-Write = Callable[[Iterable[tuple[Any, Any]]], None]
+Write = Callable[[Iterable[Any]], None]
 
 
 class Calls:
@@ -24,12 +26,18 @@ class Calls:
         self.started = 0
         self.record: tuple[Any, Any] = (None, None)
         self.stopped_early = False
+        self._result: object = None
 
-    def feed(self, write: Write, skip_pairs: int = 0) -> None:
-        """Hand the pairs to `write`. It gets each one before the function goes on, and so can copy it."""
-        pairs = self._pairs()
+    def feed(self, write: Write) -> None:
+        """Hand what the function yields to `write`, which checks each item with `as_pair`.
+
+        It gets each one before the function goes on, and so can copy it.
+        """
         try:
-            write(islice(pairs, skip_pairs, None) if skip_pairs else pairs)
+            try:
+                write(chain.from_iterable(self._results()))
+            except NotAPair as refusal:
+                raise self._not_pairs(self._origin_of(*refusal.args)) from None
         except NotCombinable:
             raise
         except Exception as error:
@@ -39,31 +47,29 @@ class Calls:
                 )
             raise
 
-    def _pairs(self) -> Iterator[tuple[Any, Any]]:
+    def _results(self) -> Iterator[Iterator[Any]]:
+        # Not `starmap`, which would take a StopIteration from the function for the end of the records.
         function, deadline = self._step.function, self._deadline
         for record in self._batch.records:
             self.started += 1
             key, value = self.record = record
-            result = function(key, value)
-            if result is not None:
+            result = self._result = function(key, value)
+            if type(result) is GeneratorType:
+                yield result
+            elif result is not None:
                 try:
-                    pairs = iter(result)
+                    items = iter(result)
                 except TypeError:
                     raise self._not_pairs(f"returned {brief(result)}") from None
-                for pair in pairs:
-                    if type(pair) is not tuple or len(pair) != 2:
-                        pair = self._as_pair(pair, result)
-                    yield pair
+                yield items
             if deadline is not None and monotonic() >= deadline:
                 self.stopped_early = True
                 return
 
-    def _as_pair(self, item: object, result: object) -> tuple[Any, Any]:
-        if isinstance(item, tuple | list) and len(item) == 2:
-            return item[0], item[1]
-        if isinstance(result, Iterator):
-            raise self._not_pairs(f"yielded {brief(item)}, which is not a pair")
-        raise self._not_pairs(f"returned {brief(result)}, in which {brief(item)} is not a pair")
+    def _origin_of(self, item: object) -> str:
+        if isinstance(self._result, Iterator):
+            return f"yielded {brief(item)}, which is not a pair"
+        return f"returned {brief(self._result)}, in which {brief(item)} is not a pair"
 
     def _not_pairs(self, what: str) -> BadPairError:
         return BadPairError(
@@ -76,7 +82,7 @@ def replay(step: Step, batch: Batch, write: Write, tally: Tally, pairs: int, inc
     tally.skip = increments
     calls = Calls(step, batch)
     try:
-        calls.feed(write, pairs)
+        calls.feed(lambda items: write(islice(map(as_pair, items), pairs, None)))
     finally:
         tally.skip = 0
     return calls.record[0]

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mapfold.plan.stages import Step
 from mapfold.runtime.counters import Tally
+from mapfold.storage.keys import noting_classes
 from mapfold.storage.runs import Run
 from mapfold.task.calling import Calls
+from mapfold.task.crew import Crew, Pace
 from mapfold.task.shuffle import Grouper
 from mapfold.task.sinks import RunSink, Sink, Writer
 from mapfold.task.sources import KeyRange, Source
@@ -20,6 +22,7 @@ class Task(NamedTuple):
     """It pickles, and it can be run again alone.
 
     `native` says whether its functions may be compiled. Its step is if it has `shapes` to compile it for.
+    With a `crew`, it may stop early so that idle workers can share the rest.
     """
 
     source: Source
@@ -27,10 +30,11 @@ class Task(NamedTuple):
     sink: Sink
     native: bool = False
     shapes: "Shapes | None" = None
+    crew: Crew | None = None
 
 
 class Progress(NamedTuple):
-    """What a pass over a source did. `rest` is what it left, if a deadline stopped it."""
+    """What a pass over a source did. `rest` is what it left, if it stopped early."""
 
     records: int
     native_records: int = 0
@@ -38,11 +42,12 @@ class Progress(NamedTuple):
 
 
 class Result(NamedTuple):
-    """`output` is what the sink gives. For the last two fields, see `Grouper`."""
+    """`output` is what the sink gives. For the last three fields, see `noting_classes` and `Grouper`."""
 
     output: list[Any]
     progress: Progress
     counters: dict[str, int]
+    key_classes: tuple[tuple[str, type], ...] = ()
     only_ints: bool = True
     has_combined: bool = False
 
@@ -55,13 +60,17 @@ def run_task(task: Task, deadline: float | None = None) -> Result:
     """Run a task in this process, stopping early once `time.monotonic` passes `deadline`."""
     tally = Tally()
     writer = task.sink.open()
-    with tally.active():
+    with tally.active(), noting_classes(isinstance(writer, Grouper)) as classes:
         progress = _apply(task, writer, tally, deadline)
+        if task.crew:
+            task.crew.report_done()
         output: list[Any] = writer.finish()
         if isinstance(task.sink, RunSink) and task.sink.combiner:
-            output = _combine(output, task._replace(step=task.sink.combiner), tally)
+            output = _combine(output, task._replace(step=task.sink.combiner, crew=None), tally)
     if isinstance(writer, Grouper):
-        return Result(output, progress, tally.counters, writer.only_ints, writer.has_combined)
+        return Result(
+            output, progress, tally.counters, (*classes.items(),), writer.only_ints, writer.has_combined
+        )
     return Result(output, progress, tally.counters)
 
 
@@ -97,19 +106,24 @@ def _apply(task: Task, writer: Writer, tally: Tally, deadline: float | None = No
         writer
     )
     if rest is not None:
-        records += interpret(task._replace(source=rest), writer).records
+        records += interpret(task._replace(source=rest, crew=None), writer).records
     return Progress(records, native_records)
 
 
 def interpret(task: Task, writer: Writer, deadline: float | None = None) -> Progress:
     """The CPython tier."""
     records = 0
+    pace = Pace(task.crew, task.source.size) if task.crew else None
     for batch, resume in task.source.batches():
         calls = Calls(task.step, batch, deadline)
         calls.feed(writer.write)
         records += calls.started
         if calls.stopped_early:
             return Progress(records, rest=resume(calls.started, calls.record[0]))
+        if pace and calls.started and pace.is_help_offered():
+            rest = resume(calls.started, calls.record[0])
+            if pace.is_worth_sharing(rest.size):
+                return Progress(records, rest=rest)
     return Progress(records)
 
 

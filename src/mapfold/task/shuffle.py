@@ -1,20 +1,29 @@
-"""The map side of the shuffle, in CPython: group pairs in a dict, and drain it to a sorted run."""
+"""The map side of the shuffle, in CPython: group pairs in a dict, and drain it to a sorted run.
+
+The two loops here run once for every pair of a job, so they test the commonest types first and in line.
+"""
 
 from collections.abc import Iterable, Iterator
-from operator import itemgetter
+from itertools import chain
+from marshal import dumps
 from typing import Any
 
-from mapfold.errors import BadKeyError
-from mapfold.runtime.summaries import MAX, MIN, SUM, stand_ins, tracked
-from mapfold.storage.keys import SCALAR_KEY_TYPES, encode_key
-from mapfold.storage.runs import Run, RunFile, pack_entry
-from mapfold.storage.values import ATOMS, dump_items, store
+from mapfold.errors import BadKeyError, brief
+from mapfold.runtime.layout import MARSHAL_VERSION
+from mapfold.runtime.summaries import COUNT, SUM, stand_ins
+from mapfold.storage.keys import SCALAR_KEY_TYPES, check_key, encode_key
+from mapfold.storage.pairs import as_pair
+from mapfold.storage.runs import Entry, Run, RunFile
+from mapfold.storage.values import ATOMS, dump_items, load_items, store
 
-# The table drains when its weight passes the limit. A unit is about one small value's memory.
-TABLE_LIMIT = 6_000_000
-_KEY_WEIGHT = 4
-_OBJECT_WEIGHT = 4
-_BYTES_PER_UNIT = 32
+# The table drains when it holds about this many bytes.
+TABLE_LIMIT = 144 << 20
+
+# What the parts of a table take in memory, beyond the bytes that they hold.
+_TEXT_KEY_SIZE = 110
+_OTHER_KEY_SIZE = 350
+_TOTAL_SIZE = 32
+_GROUP_SIZE = 128
 
 # A larger group is cut into neighbouring entries, so that its values can stream.
 ENTRY_VALUES = 4096
@@ -25,6 +34,21 @@ _MAX_STAND_INS = 4
 
 class NotCombinable(Exception):
     """A task that was combining early met a value that is not exactly an int. Its stage must run again."""
+
+
+# An entry's items, and their count.
+Values = tuple[bytes, int]
+
+
+class _Group(bytearray):
+    """The items of a key's latest `length` values, which follow those of its `full` entries.
+
+    Marshalling each value as it comes copies it while it is in the CPU's cache, into a fifth of the memory.
+    """
+
+    __slots__ = ("full", "length")
+    full: list[Values] | None
+    length: int
 
 
 class Grouper:
@@ -39,67 +63,23 @@ class Grouper:
         self.only_ints = True
         self.has_combined = False
         self.observed = observed
-        self._groups: dict[Any, list[Any]] = {}
-        self._encoded: dict[Any, bytes] = {}
-        self._weight = 0
-        self._key_weight = 0
+        # Each key's total if only a sum or only a count is observed, and otherwise its `_Group`.
+        self._table: dict[Any, Any] = {}
+        # The keys that are not plain strings, by their encoding.
+        self._other_keys: dict[bytes, Any] = {}
+        self._room = TABLE_LIMIT
         self._pickled = False
 
-    def write(self, pairs: Iterable[tuple[Any, Any]]) -> None:
-        groups = self._groups
-        room = TABLE_LIMIT - self._weight
-        for key, value in pairs:
-            # A dict would take an illegal key for a legal one that equals it, so types are checked first.
-            if type(key) is not str and type(key) not in SCALAR_KEY_TYPES:
-                _check_compound(key)
-            if type(value) is not int:
-                if self.only_ints:
-                    self.stop_combining()
-                if type(value) is str:
-                    room -= 1 + len(value) // _BYTES_PER_UNIT
-                elif type(value) not in ATOMS:
-                    value = store(value)
-                    room -= _OBJECT_WEIGHT + len(value) // (_BYTES_PER_UNIT if type(value) is bytes else 1)
-                    self._pickled |= type(value) is bytes
-            group = groups.get(key)
-            if group is None:
-                groups[key] = [value]
-                text = key if type(key) is str else self._encoded.setdefault(key, encode_key(key))
-                weight = _KEY_WEIGHT + len(text) // _BYTES_PER_UNIT
-                self._key_weight += weight
-                room -= weight
-            else:
-                group.append(value)
-            room -= 1
-            if room < 0:
-                room = self._make_room()
-        self._weight = TABLE_LIMIT - room
+    def write(self, pairs: Iterable[Any]) -> None:
+        self._collect(self._add_up(iter(pairs)) if self.observed in (SUM, COUNT) else pairs)
 
     def drain(self) -> None:
         """Write the table as a run, and empty it."""
-        encoded = self._encoded
-        if len(set(encoded.values())) < len(encoded):
-            raise BadKeyError("two unequal keys cannot be ordered, because their classes have the same name")
-        if self.observed == SUM:
-            self._sum_in_place()
-        rows = [
-            (encode_key(key), b"", values)
-            if type(key) is str
-            else (encoded[key], dump_items([store(key)]), values)
-            for key, values in self._groups.items()
-        ]
-        self._groups.clear()
-        encoded.clear()
-        rows.sort(key=itemgetter(0))
-        entries = []
-        for key, spelling, values in rows:
-            if len(values) <= (ENTRY_VALUES if self.observed is None else _MAX_STAND_INS):
-                entries.append(pack_entry(key, spelling, dump_items(values), len(values)))
-            else:
-                entries += (pack_entry(key, spelling, *chunk) for chunk in self._chunks(values))
-        del rows
-        self.file.add_entries(entries, self._pickled)
-        self._weight, self._key_weight, self._pickled = 0, 0, False
+        if self._table:
+            self.file.add_entries(self._entries(), self._pickled)
+        self._table.clear()
+        self._other_keys.clear()
+        self._room, self._pickled = TABLE_LIMIT, False
 
     def finish(self) -> list[Run]:
         self.drain()
@@ -111,42 +91,106 @@ class Grouper:
             raise NotCombinable
         self.only_ints, self.observed = False, None
 
-    def _make_room(self) -> int:
-        # Summing in place spares writing, and later merging, the same keys many times.
-        weight = self._key_weight + len(self._groups)
-        if self.observed == SUM and weight < TABLE_LIMIT * 3 // 4:
-            self._sum_in_place()
-            return TABLE_LIMIT - weight
-        self.drain()
-        return TABLE_LIMIT
+    def _add_up(self, pairs: Iterator[Any]) -> Iterable[Any]:
+        """Keep a total for each key. Gives the pairs that are left if the very first value is not an int."""
+        totals, counting = self._table, self.observed == COUNT
+        for pair in pairs:
+            key, value = pair if type(pair) is tuple and len(pair) == 2 else as_pair(pair)
+            if type(key) is not str and type(key) not in SCALAR_KEY_TYPES:
+                check_key(key)
+            if type(value) is not int:
+                self.stop_combining()
+                return chain([pair], pairs)
+            if counting:
+                value = 1
+            total = totals.get(key)
+            if total is not None:
+                totals[key] = total + value
+                continue
+            self._room -= self._admit(key) + _TOTAL_SIZE
+            totals[key], self.has_combined = value, True
+            if self._room < 0:
+                self.drain()
+        return ()
 
-    def _sum_in_place(self) -> None:
-        self.has_combined |= bool(self._groups)
-        for values in self._groups.values():
-            if len(values) > 1:
-                values[:] = (sum(values),)
+    def _collect(self, pairs: Iterable[Any]) -> None:
+        groups, room = self._table, self._room
+        for pair in pairs:
+            key, value = pair if type(pair) is tuple and len(pair) == 2 else as_pair(pair)
+            if type(key) is not str and type(key) not in SCALAR_KEY_TYPES:
+                check_key(key)
+            if type(value) is not int:
+                if self.only_ints:
+                    self.stop_combining()
+                if type(value) not in ATOMS:
+                    value = store(value)
+                    self._pickled |= type(value) is bytes
+            group = groups.get(key)
+            if group is None:
+                room -= self._admit(key) + _GROUP_SIZE
+                group = groups[key] = _Group()
+                group.full, group.length = None, 0
+            elif group.length == ENTRY_VALUES:
+                self._close_entry(group)
+            item = dumps(value, MARSHAL_VERSION)
+            group.length += 1
+            group += item
+            room -= len(item)
+            if room < 0:
+                self.drain()
+                room = self._room
+        self._room = room
 
-    def _chunks(self, values: list[Any]) -> Iterator[tuple[bytes, int]]:
-        """The items and count of each entry of a large group."""
-        if self.observed is None:
-            for start in range(0, len(values), ENTRY_VALUES):
-                chunk = values[start : start + ENTRY_VALUES]
-                yield dump_items(chunk), len(chunk)
-            return
+    def _admit(self, key: Any) -> int:
+        """Gives a new key's size. Encoding it now refuses an illegal one while its record is known."""
+        if type(key) is str:
+            return _TEXT_KEY_SIZE + len(key)
+        encoded = encode_key(key)
+        if (earlier := self._other_keys.setdefault(encoded, key)) is not key:
+            raise BadKeyError(f"the keys {brief(earlier)} and {brief(key)} differ, but neither sorts first")
+        return _OTHER_KEY_SIZE + 4 * len(encoded)
+
+    def _close_entry(self, group: _Group) -> None:
+        group.full = group.full or []
+        group.full += self._latest_values(group)
+        group.clear()
+        group.length = 0
+
+    def _latest_values(self, group: _Group) -> list[Values]:
+        if self.observed is None or group.length <= _MAX_STAND_INS:
+            return [(bytes(group), group.length)]
         self.has_combined = True
-        needed = tracked(self.observed)
-        total = sum(values) if needed & SUM else 0
-        low = min(values) if needed & MIN else 0
-        high = max(values) if needed & MAX else 0
-        for value, times in stand_ins(self.observed, len(values), total, low, high):
-            if times:
-                yield dump_items([value]), 1 if times == 1 else -times
+        values = load_items(bytes(group), group.length, pickled=False)
+        return _summary(self.observed, len(values), sum(values), min(values), max(values))
+
+    def _entries(self) -> Iterator[Entry]:
+        for key, encoded, spelling in self._keys_in_order():
+            held = self._table.pop(key)
+            if self.observed == SUM:
+                yield encoded, spelling, dumps(held, MARSHAL_VERSION), 1
+            elif self.observed == COUNT:
+                for items, count in _summary(COUNT, held):
+                    yield encoded, spelling, items, count
+            else:
+                for items, count in (*(held.full or ()), *self._latest_values(held)):
+                    yield encoded, spelling, items, count
+
+    def _keys_in_order(self) -> Iterator[tuple[Any, bytes, bytes]]:
+        """Each key, with its encoding and its spelling."""
+        # Strings come first, and sort as their UTF-8 does, so each is encoded only as it is written.
+        texts = [key for key in self._table if isinstance(key, str)]
+        texts.sort(key=str.__str__ if self._other_keys else None)
+        for key in texts:
+            spelling = b"" if type(key) is str else dump_items([store(key)])
+            yield key, str.encode(key, "utf-8", "surrogatepass"), spelling
+        for encoded in sorted(self._other_keys):
+            if not isinstance(key := self._other_keys[encoded], str):
+                yield key, encoded, dump_items([store(key)])
 
 
-def _check_compound(key: Any) -> None:
-    if type(key) is tuple:
-        for part in key:
-            if type(part) not in SCALAR_KEY_TYPES:
-                _check_compound(part)
-    else:
-        encode_key(key)
+def _summary(observed: int, count: int, total: int = 0, low: int = 0, high: int = 0) -> list[Values]:
+    return [
+        (dumps(value, MARSHAL_VERSION), 1 if times == 1 else -times)
+        for value, times in stand_ins(observed, count, total, low, high)
+        if times
+    ]

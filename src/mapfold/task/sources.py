@@ -14,7 +14,7 @@ from mapfold.storage.text import Block, BlockReader, Split, line_number
 
 Piece = TypeVar("Piece")
 
-_BATCH_RECORDS = 4096
+_BATCH_RECORDS = 512
 
 
 class Batch(NamedTuple):
