@@ -10,6 +10,7 @@ from mapfold import version
 
 _CHECKSUM_SIZE = 16
 _MOST_ENTRIES = 2000
+_FAILURES = (OSError, RuntimeError)  # the second, for a user with no home folder
 
 
 def folder() -> str:
@@ -42,7 +43,7 @@ def _checksum(name: str, content: bytes) -> bytes:
 
 
 def read(name: str) -> bytes | None:
-    with suppress(OSError), open(os.path.join(folder(), name), "rb") as file:
+    with suppress(*_FAILURES), open(os.path.join(folder(), name), "rb") as file:
         stat = os.fstat(file.fileno())
         # The entry will run as this user, so nobody else may have written it.
         if hasattr(os, "geteuid") and (stat.st_uid != os.geteuid() or stat.st_mode & 0o022):
@@ -56,7 +57,7 @@ def read(name: str) -> bytes | None:
 def write(name: str, content: bytes) -> None:
     import tempfile
 
-    with suppress(OSError):
+    with suppress(*_FAILURES):
         os.makedirs(folder(), mode=0o700, exist_ok=True)
         descriptor, draft = tempfile.mkstemp(dir=folder(), prefix="draft-")
         try:

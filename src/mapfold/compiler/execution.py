@@ -6,14 +6,16 @@ import mmap
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
+from weakref import WeakMethod
 
-from mapfold.compiler.kernels import Kernel
+from mapfold.compiler.kernels import Kernel, reserve
 from mapfold.runtime import context
 from mapfold.runtime.intrinsics import PADDING
 from mapfold.runtime.layout import MARSHAL_VERSION
 
 # Address space only: a page costs nothing until it is touched.
 ARENA_SIZE = 1 << 30
+SMALL_ARENA_SIZE = 64 << 20
 _ROOM_PER_CAPTURED_BYTE = 40
 _HUGE_PAGE = 2 << 20
 _CALLBACK = ctypes.PYFUNCTYPE(ctypes.c_int32, ctypes.c_int64)
@@ -25,8 +27,7 @@ class Memory:
     def __init__(self, size: int, *, huge_pages: bool = False) -> None:
         self.size = size
         slack = PADDING * 2 + (_HUGE_PAGE if huge_pages else 0)
-        private = {"flags": mmap.MAP_PRIVATE | mmap.MAP_ANON} if hasattr(mmap, "MAP_PRIVATE") else {}
-        self._pages = mmap.mmap(-1, size + slack, **private)  # type: ignore[arg-type]
+        self._pages = reserve(size + slack)
         start = address_of(self._pages)
         self._skipped = -start % _HUGE_PAGE if huge_pages else 0
         self.address = start + self._skipped
@@ -37,6 +38,21 @@ class Memory:
 
     def clear(self, size: int) -> None:
         ctypes.memset(self.address, 0, size)
+
+    def give_back(self, address: int) -> None:
+        """Let the system have the whole pages from this address on, whose contents no longer matter."""
+        offset = address - self.address + self._skipped
+        if hasattr(mmap, "MADV_DONTNEED"):
+            with suppress(OSError, ValueError):
+                self._pages.madvise(mmap.MADV_DONTNEED, offset + -offset % mmap.PAGESIZE)
+
+
+def arena_size_leaving(spare: int) -> int:
+    """The arena that this process can afford with `spare` bytes left over, or else `MemoryError`."""
+    with suppress(MemoryError), reserve(ARENA_SIZE + spare):
+        return ARENA_SIZE
+    with reserve(SMALL_ARENA_SIZE + spare):
+        return SMALL_ARENA_SIZE
 
 
 class Fields:
@@ -60,14 +76,16 @@ def address_of(buffer: bytearray | mmap.mmap | memoryview) -> int:
 
 
 class Callback:
-    """A Python function that native code can call. If it raises, the kernel bails out and `check` raises."""
+    """A method that native code can call. If it raises, the kernel bails out and `check` raises."""
 
-    def __init__(self, function: Callable[[int], object]) -> None:
+    def __init__(self, method: Callable[[int], object]) -> None:
         errors: list[BaseException] = []
+        # The method's object holds this one, and a cycle would keep its mappings until a collection.
+        reference: Any = WeakMethod(method)
 
         def guarded(request: int) -> int:
             try:
-                function(request)
+                reference()(request)
             except BaseException as error:
                 errors.append(error)
             return not errors
@@ -104,7 +122,12 @@ class Execution:
 
     def run(self, state: int) -> bool:
         """False if the kernel bailed out."""
-        return self._call(self._code.run, state)
+        if self._call(self._code.run, state):
+            return True
+        start = self._context[context.ARENA_START]
+        if self._context[context.ARENA_TOP] - start > SMALL_ARENA_SIZE:
+            self._arena.give_back(start)  # CPython is about to need as much for the same record
+        return False
 
     def _call(self, entry: Callable[[int], int], state: int) -> bool:
         fields = self._context

@@ -3,23 +3,25 @@
 import ctypes
 import importlib
 import marshal
+import mmap
 import os
 import threading
 from collections import OrderedDict
 from typing import Any, NamedTuple
 
-from mapfold.compiler import cache, llvm
+from mapfold.compiler import cache
 from mapfold.compiler.captures import Captures
 
 _MOST_LOADED = 256
+# LLVM aborts the process when it runs out of memory, so it starts only with this much to spare.
+_ROOM_FOR_LLVM = 384 << 20
 _ENTRY = ctypes.PYFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)  # keeps the GIL
 
 # LLVM is not thread-safe, and a child must not inherit it half way through something.
 LOCK = threading.RLock()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=LOCK.acquire, after_in_parent=LOCK.release, after_in_child=LOCK._at_fork_reinit
-    )  # type: ignore[attr-defined]
+    _renew_lock = LOCK._at_fork_reinit  # type: ignore[attr-defined]
+    os.register_at_fork(before=LOCK.acquire, after_in_parent=LOCK.release, after_in_child=_renew_lock)
 
 
 class Gap(NamedTuple):
@@ -34,7 +36,7 @@ class Gap(NamedTuple):
 
 
 class _Entry(NamedTuple):
-    """What the cache holds. A gap is a reason, a number among the captured code objects, and a relative line."""
+    """What the cache holds. A gap is a reason, an index into `Captures.codes`, and a relative line."""
 
     code: bytes
     symbols: list[str]
@@ -65,9 +67,34 @@ def compile_kernel(kernel: str, function: object = None, *constants: object) -> 
     """Compile `kernel(function, *constants)`, or find it in the cache.
 
     The kernel is named as "module:function", so that a cache hit imports neither runtime nor compiler.
-    Constants are plain data.
+    Constants are plain data. A failure gives a kernel with no code, since CPython can run anything; with
+    MAPFOLD_DEBUG set in the environment, a fault of the compiler's is raised instead.
     """
-    captures = Captures(function)
+    try:
+        return _kernel(kernel, Captures(function), constants)
+    except MemoryError:
+        reason = "this process's memory limit"
+    except Exception as error:
+        if os.environ.get("MAPFOLD_DEBUG"):
+            raise
+        reason = f"an internal error in the compiler, {error!r}"
+    return Kernel(None, {}, [Gap(reason)], [])
+
+
+def reserve(size: int) -> mmap.mmap:
+    """Zeroed pages, which cost only address space until they are touched."""
+    private = {"flags": mmap.MAP_PRIVATE | mmap.MAP_ANON} if hasattr(mmap, "MAP_PRIVATE") else {}
+    try:
+        return mmap.mmap(-1, size, **private)  # type: ignore[arg-type]
+    except (OSError, OverflowError) as error:
+        raise MemoryError(f"cannot reserve {size >> 20} MB") from error
+
+
+def _kernel(kernel: str, captures: Captures, constants: tuple[object, ...]) -> Kernel:
+    if not _loaded:
+        reserve(_ROOM_FOR_LLVM).close()
+    from mapfold.compiler import llvm
+
     with LOCK:
         name = cache.name_for(
             ascii((kernel, constants, llvm.target_description())).encode() + captures.fingerprint
@@ -76,6 +103,7 @@ def compile_kernel(kernel: str, function: object = None, *constants: object) -> 
             _loaded[name] = _load(_entry(name, kernel, captures, constants))
             if len(_loaded) > _MOST_LOADED:
                 _loaded.popitem(last=False)
+        _loaded.move_to_end(name)
         entry, code = _loaded[name]
     gaps = []
     for reason, number, line in entry.gaps:
@@ -93,9 +121,10 @@ def _entry(name: str, kernel: str, captures: Captures, constants: tuple[object, 
 
 
 def _compile(kernel: str, captures: Captures, constants: tuple[object, ...]) -> _Entry:
-    from mapfold.compiler import program
+    from mapfold.compiler import llvm, program
     from mapfold.compiler.lowering.emitter import TooComplex
 
+    reserve(_ROOM_FOR_LLVM).close()
     module, _, function = kernel.partition(":")
     try:
         built = program.build(getattr(importlib.import_module(module), function), captures, constants)
@@ -110,6 +139,8 @@ def _compile(kernel: str, captures: Captures, constants: tuple[object, ...]) -> 
 
 
 def _load(entry: _Entry) -> tuple[_Entry, Code | None]:
+    from mapfold.compiler import llvm
+
     if not entry.code:
         return entry, None
     try:

@@ -17,6 +17,7 @@ def target_description() -> tuple[str, str, str, str]:
     """All that machine code depends on, beyond its source."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
+    llvm.check_jit_execution()  # where a policy forbids it, running the code would crash
     try:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:

@@ -3,7 +3,7 @@
 import ctypes
 import marshal
 import mmap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from functools import partial
 from io import BytesIO
 from typing import Any, NamedTuple
@@ -34,6 +34,7 @@ from mapfold.task.sources import (
 
 _RECORDS_AT_ONCE = 4096
 _RESIDENT_RUN_BYTES = 16 << 20
+_MERGE_ARENA = 1 << 16
 
 
 class Single(NamedTuple):
@@ -52,7 +53,11 @@ class Stretch(NamedTuple):
     single: Callable[[int, int], Single]
 
 
-def stretches(source: Source, fields: Fields) -> Iterator[Stretch]:
+Feed = Generator[Stretch, None, None]
+
+
+def stretches(source: Source, fields: Fields) -> Feed:
+    """Raises `MemoryError` at once, if the source cannot be laid out."""
     if isinstance(source, TextSource):
         return _lines(source, fields)
     if isinstance(source, KeyRange):
@@ -60,7 +65,7 @@ def stretches(source: Source, fields: Fields) -> Iterator[Stretch]:
     return _values(source) if isinstance(source, MemorySource) else _pairs(source)
 
 
-def _lines(source: TextSource, fields: Fields) -> Iterator[Stretch]:
+def _lines(source: TextSource, fields: Fields) -> Feed:
     def single(index: int, block: Block, base: int, address: int, _: int) -> Single:
         rest = block.narrowed(address - base, block.end)
         line = rest.narrowed(rest.start, rest.start + rest.offset_after(1) - rest.offset)
@@ -79,15 +84,18 @@ def _padded(data: bytes) -> bytearray:
     return bytearray(data) + bytes(PADDING)
 
 
-def _values(source: MemorySource) -> Iterator[Stretch]:
-    def single(start: int, address: int, number: int) -> Single:
-        record = source.records[start + number]
-        batch = memory_batch([record], source.first + start + number)
-        return Single(batch, partial(source.after, start + number), address + len(_marshalled([record])))
+def _values(source: MemorySource) -> Feed:
+    def single(start: int, stream: BytesIO, base: int, address: int, number: int) -> Single:
+        batch = memory_batch([source.records[start + number]], source.first + start + number)
+        # Measure the copy: an earlier replay may have changed the record.
+        stream.seek(address - base)
+        return Single(batch, partial(source.after, start + number), base + _skip_items(stream, 1))
 
     for start in range(0, len(source.records), _RECORDS_AT_ONCE):
-        data = _padded(_marshalled(list(source.records[start : start + _RECORDS_AT_ONCE])))
-        yield Stretch(address_of(data), address_of(data) + len(data) - PADDING, partial(single, start))
+        stream = BytesIO(_marshalled(list(source.records[start : start + _RECORDS_AT_ONCE])))
+        data = _padded(stream.getvalue())
+        base = address_of(data)
+        yield Stretch(base, base + len(data) - PADDING, partial(single, start, stream, base))
 
 
 def _marshalled(records: list[Any]) -> bytes:
@@ -98,10 +106,10 @@ def _marshalled(records: list[Any]) -> bytes:
         return b"".join(_marshalled([record]) for record in records) if records[1:] else dump_items([b""])
 
 
-def _pairs(source: PageSource) -> Iterator[Stretch]:
+def _pairs(source: PageSource) -> Feed:
     def single(index: int, stream: BytesIO, base: int, address: int, number: int) -> Single:
         start = stream.seek(address - base)
-        end = _skip_pairs(stream, 1)
+        end = _skip_items(stream, 2)
         key, value = load_items(stream.getvalue()[start:end], 2)
         return Single(
             pair_batch([(key, value)]), lambda *_: source.after(index, number + 1, None), base + end
@@ -110,14 +118,14 @@ def _pairs(source: PageSource) -> Iterator[Stretch]:
     for index, (page, first, last) in enumerate(source.slices):
         stream = BytesIO(read_range(page.path, page.start, page.end))
         data = _padded(stream.getvalue())
-        start = _skip_pairs(stream, first)
-        end = page.end - page.start if last == page.pairs else _skip_pairs(stream, last - first)
+        start = _skip_items(stream, 2 * first)
+        end = page.end - page.start if last == page.pairs else _skip_items(stream, 2 * (last - first))
         base = address_of(data)
         yield Stretch(base + start, base + end, partial(single, index, stream, base))
 
 
-def _skip_pairs(stream: BytesIO, count: int) -> int:
-    for _ in range(2 * count):
+def _skip_items(stream: BytesIO, count: int) -> int:
+    for _ in range(count):
         marshal.load(stream)
     return stream.tell()
 
@@ -137,8 +145,8 @@ class _Merge:
         self._release = Callback(self._count_read)
         fields[state.RELEASE] = self._release.address
 
-    def stretches(self) -> Iterator[Stretch]:
-        merging, heap = Execution(merge_kernel()), self._cursors(self._slices)
+    def stretches(self) -> Feed:
+        merging, heap = Execution(merge_kernel(), _MERGE_ARENA), self._cursors(self._slices)
         # A batch has a count and an address per entry, and then the rest of its last group.
         longest_group = sum(
             min(4 * part.run.entries, (part.end - part.start) // ENTRY_HEADER_SIZE) for part in self._slices
@@ -184,4 +192,7 @@ class _Merge:
 def _map(path: str) -> mmap.mmap:
     # Writable only because ctypes gives no address for a buffer that is not.
     with open(path, "r+b") as file:
-        return mmap.mmap(file.fileno(), 0)
+        try:
+            return mmap.mmap(file.fileno(), 0)
+        except (OSError, OverflowError) as error:
+            raise MemoryError(f"cannot map {path}") from error

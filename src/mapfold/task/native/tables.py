@@ -16,7 +16,11 @@ TakeRun = Callable[[memoryview, int, list[int]], None]
 # The limit on the slots' bytes. Keys and values may each take half as much again.
 SLOTS_LIMIT = 64 << 20
 
+# The most address space that a table takes, in slots, stores and room to sort.
+MOST_ROOM = 10 * SLOTS_LIMIT
+
 _FIRST_SLOTS = 1024
+_LEAST_ARENA = 1 << 20
 _GROWTH = 4
 _SORT_ROOM_PER_KEY = 32
 _LONGEST_INT = 15
@@ -37,7 +41,8 @@ class Table:
         self._fields, self._take_run = fields, take_run
         self._is_summary = observed != state.EVERY_VALUE
         # A kernel's arena cannot be shared with a call made while it waits.
-        self._adding, self._draining = Execution(table_kernel()), Execution(table_kernel())
+        self._adding = Execution(table_kernel(), _LEAST_ARENA)
+        self._draining = Execution(table_kernel(), _LEAST_ARENA + SLOTS_LIMIT // 2)
         self._slot_size = 64 if self._is_summary and tracked(observed).bit_count() > 1 else 32
         fields[state.CALLBACK] = self.callback.address
         fields[state.OBSERVED] = observed
@@ -50,6 +55,9 @@ class Table:
 
     def add_entries(self, packed: bytearray) -> bool:
         """Add entries of one value each. False if a summary cannot take one of them."""
+        self._empty_queue()  # so that a key which waits there keeps its spelling
+        if self._fields[state.KEY_COUNT] >= self._fields[state.KEY_LIMIT]:
+            self._make_room(0)
         size = len(packed)
         packed += bytes(RUN_PADDING)
         request = self._request(state.ADD_ENTRIES, address_of(packed), size)
@@ -59,7 +67,7 @@ class Table:
 
     def drain(self) -> None:
         fields = self._fields
-        self._serve(self._request(state.EMPTY_QUEUE, 0, 0))
+        self._empty_queue()
         if fields[state.OVERFLOWED]:
             raise NotCombinable
         keys = fields[state.KEY_COUNT]
@@ -88,8 +96,12 @@ class Table:
         fields[state.KEY_COUNT] = 0
 
     def close(self) -> None:
-        """Free the memory now: the callback's cycle would keep it until a collection."""
+        """Free the memory now: a cycle through `take_run` would keep it until a collection."""
         vars(self).clear()
+
+    def _empty_queue(self) -> None:
+        if self._fields[state.QUEUE_TOP] != self._queue.address:
+            self._serve(self._request(state.EMPTY_QUEUE, 0, 0))
 
     def _make_room(self, needed: int) -> None:
         fields = self._fields

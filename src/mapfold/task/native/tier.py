@@ -5,16 +5,16 @@ from itertools import islice
 from time import perf_counter
 from typing import NamedTuple
 
-from mapfold.compiler.execution import Execution, Fields
+from mapfold.compiler.execution import Execution, Fields, arena_size_leaving
 from mapfold.compiler.kernels import Kernel
 from mapfold.plan.stages import Step
 from mapfold.runtime.counters import Tally
 from mapfold.runtime.kernels import state
 from mapfold.task.calling import replay
 from mapfold.task.native.choosing import Shapes, kernel_for, obstacle, sampled_shapes
-from mapfold.task.native.feeds import Single, merge_kernel, stretches
+from mapfold.task.native.feeds import Feed, Single, merge_kernel, stretches
 from mapfold.task.native.outlets import counter_table, outlet_for
-from mapfold.task.native.tables import table_kernel
+from mapfold.task.native.tables import MOST_ROOM, Table, table_kernel
 from mapfold.task.sinks import RunSink, Sink, Writer
 from mapfold.task.sources import Batch, KeyRange, Source, TextSource
 
@@ -24,6 +24,8 @@ _LEAST_SECONDS_PER_RECORD = 0.3e-6
 # Time that bail-outs may waste before the task moves to CPython: a few percent of what it would take there.
 _PATIENCE = 0.005
 _PATIENCE_PER_BYTE = 0.5e-9
+
+_ROOM_FOR_BUFFERS = 128 << 20
 
 _MOST_RECOMPILES = 4
 _EXAMINED_VALUES = 100_000
@@ -40,45 +42,74 @@ class Outcome(NamedTuple):
 def prepare(step: Step, source: Source, sink: Sink) -> Shapes | None:
     """Compile ahead, once for all of a stage's tasks. None if its function is better left to CPython."""
     shapes = sampled_shapes(source)
-    if obstacle(kernel_for(step, type(source), shapes, sink)):
+    return shapes if _usable_kernel(step, source, shapes, sink) else None
+
+
+def _usable_kernel(step: Step, source: Source, shapes: Shapes, sink: Sink) -> Kernel | None:
+    """The step's kernel, if it is worth running and the shared kernels that it needs are there."""
+    kernel = kernel_for(step, type(source), shapes, sink)
+    if obstacle(kernel) or (isinstance(source, KeyRange) and not merge_kernel().code):
         return None
-    if isinstance(source, KeyRange):
-        merge_kernel()
-    if isinstance(sink, RunSink):
-        table_kernel()
-    return shapes
+    return None if _needs_table(kernel, sink) and not table_kernel().code else kernel
+
+
+def _needs_table(kernel: Kernel, sink: Sink) -> bool:
+    return isinstance(sink, RunSink) or state.COUNTS in kernel.reached
+
+
+def _suits_summary(kernel: Kernel) -> bool:
+    return state.SUMMARISES in kernel.reached or state.EMITS not in kernel.reached
 
 
 class NativePass:
     def __init__(self, step: Step, source: Source, shapes: Shapes, sink: Sink, tally: Tally) -> None:
         self._step, self._source, self._shapes, self._sink, self._tally = step, source, shapes, sink, tally
         self._fields = Fields(state.SIZE)
+        self._counters: Table | None = None
         self._recompiles = self._bail_outs = 0
         self._replay_seconds = 0.0
         self._patience = _PATIENCE + _PATIENCE_PER_BYTE * source.size
 
     def run(self, writer: Writer) -> Outcome:
-        self._kernel = kernel_for(self._step, type(self._source), self._shapes, self._sink)
-        if obstacle(self._kernel) or not (execution := Execution(self._kernel)).is_ready:
+        kernel = _usable_kernel(self._step, self._source, self._shapes, self._sink)
+        if kernel is None:
             return Outcome(0, 0, self._source)
-        self._execution = execution
-        block = state.COUNTERS - state.SINK
-        summarises = state.SUMMARISES in self._kernel.reached or state.EMITS not in self._kernel.reached
-        self._outlet = outlet_for(Fields(block, self._fields, state.SINK), writer, summarises)
-        counts = state.COUNTS in self._kernel.reached
-        self._counters = (
-            counter_table(Fields(block, self._fields, state.COUNTERS), self._tally) if counts else None
-        )
-        rest = self._run_stretches()
+        try:
+            feed = stretches(self._source, self._fields)
+        except MemoryError:
+            return Outcome(0, 0, self._source)
+        if not self._adopt(kernel):
+            return Outcome(0, 0, self._source)
+        summarises = _suits_summary(kernel)
+        if isinstance(self._sink, RunSink) and not summarises:
+            self._sink = self._sink._replace(observed=None)  # as any later kernel must know
+        self._outlet = outlet_for(self._block(state.SINK), writer, summarises)
+        rest = self._run_stretches(feed)
         self._outlet.close()
         if self._counters:
             self._counters.drain()
         native = self._fields[state.RECORDS]
         return Outcome(native + self._bail_outs, native, rest)
 
-    def _run_stretches(self) -> Source | None:
+    def _adopt(self, kernel: Kernel) -> bool:
+        """Run this kernel from now on, unless it lacks memory or cannot hold its captured data."""
+        try:
+            spare = MOST_ROOM if _needs_table(kernel, self._sink) else _ROOM_FOR_BUFFERS
+            execution = Execution(kernel, arena_size_leaving(spare))
+        except MemoryError:
+            return False
+        if execution.is_ready:
+            self._execution = execution
+            if state.COUNTS in kernel.reached and not self._counters:
+                self._counters = counter_table(self._block(state.COUNTERS), self._tally)
+        return execution.is_ready
+
+    def _block(self, offset: int) -> Fields:
+        return Fields(state.COUNTERS - state.SINK, self._fields, offset)
+
+    def _run_stretches(self, feed: Feed) -> Source | None:
         fields = self._fields
-        with closing(stretches(self._source, fields)) as feed:  # type: ignore[type-var]
+        with closing(feed):
             for stretch in feed:
                 fields[state.CURSOR], fields[state.END] = stretch.start, stretch.end
                 before = fields[state.RECORDS] + self._bail_outs
@@ -112,7 +143,7 @@ class NativePass:
         return self._bail_outs * _SECONDS_PER_BAIL_OUT - saved > self._patience
 
     def _should_examine(self) -> bool:
-        """Whether to look for a type that the sample missed: at the first bail-outs, then ever more rarely."""
+        """Whether to look for a type that the sample missed: at first always, then ever more rarely."""
         if isinstance(self._source, TextSource) or self._recompiles == _MOST_RECOMPILES:
             return False
         is_due = self._bail_outs < 8 or self._bail_outs.bit_count() == 1
@@ -126,18 +157,9 @@ class NativePass:
         if shapes == self._shapes:
             return False
         self._recompiles += 1
-        kernel = kernel_for(self._step, type(self._source), shapes, self._sink)
-        if (
-            obstacle(kernel)
-            or not _same_needs(kernel, self._kernel)
-            or not (execution := Execution(kernel)).is_ready
-        ):
+        kernel = _usable_kernel(self._step, self._source, shapes, self._sink)
+        has_summary = isinstance(self._sink, RunSink) and self._sink.observed is not None
+        if kernel is None or (has_summary and not _suits_summary(kernel)) or not self._adopt(kernel):
             return False
-        self._shapes, self._execution = shapes, execution
+        self._shapes = shapes
         return True
-
-
-def _same_needs(first: Kernel, second: Kernel) -> bool:
-    return all(
-        (mark in first.reached) == (mark in second.reached) for mark in (state.SUMMARISES, state.COUNTS)
-    )
