@@ -1,7 +1,9 @@
 import os
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
+from plain import ROOT
 
 from mapfold.api.configuration import override
 
@@ -12,6 +14,34 @@ settings.load_profile("seeded")
 
 # Idle BLAS threads would stop every later test from forking its workers.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# A fault in the compiler fails the test, where a user's job would quietly run in CPython.
+os.environ["MAPFOLD_DEBUG"] = "1"
+
+
+def pytest_configure(config):
+    """Give the session a code cache of its own, before collection can compile anything."""
+    folder = tempfile.TemporaryDirectory(prefix="mapfold-test-cache-")
+    os.environ["MAPFOLD_CACHE"] = folder.name
+    config.add_cleanup(folder.cleanup)
+
+
+def _forbid_skip(report):
+    """In CI, only the shared data may be missing."""
+    if os.environ.get("CI") == "true" and report.skipped and not hasattr(report, "wasxfail"):
+        reason, shared = report.longrepr[2], ROOT.parent / "shared"
+        if shared.exists() or str(shared) not in reason:
+            report.outcome, report.longrepr = "failed", f"CI allows no skips. {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _forbid_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _forbid_skip((yield))
 
 
 @pytest.fixture
@@ -27,6 +57,14 @@ def scratch(tmp_path_factory):
 def anywhere(request, scratch):
     """Run the test's jobs in the calling process, and again on workers."""
     with override(workers=2, patience=60 if request.param == "here" else 0):
+        yield
+
+
+@pytest.fixture(params=["here", "workers", "native"])
+def on_any_tier(request, scratch):
+    """As `anywhere`, and then compiled."""
+    native = request.param == "native"
+    with override(workers=2, patience=60 if request.param == "here" else 0, native=native):
         yield
 
 

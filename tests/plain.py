@@ -54,6 +54,10 @@ def saved_text(folder):
     return "".join(part.read_bytes().decode() for part in sorted(Path(folder).glob("part-*")))
 
 
+def ran_on_its_tier(report, native):
+    return report.native_records == (report.records if native else 0)
+
+
 def shared_data(name):
     path = ROOT.parent / "shared" / "data" / name
     if not path.exists():

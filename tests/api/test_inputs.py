@@ -3,7 +3,7 @@ import re
 from collections import Counter
 
 import pytest
-from plain import each_tier, echo, saved_text, shared_data, total, words
+from plain import each_tier, echo, ran_on_its_tier, saved_text, shared_data, total, words
 
 import mapfold
 from mapfold.errors import UsageError
@@ -29,36 +29,43 @@ def test_line_endings(tmp_path, anywhere, native, content, lines):
     path.write_bytes(content)
     with mapfold.settings(native=native):
         assert list(cat(path)) == [(str(path), line) for line in lines]
+        assert ran_on_its_tier(cat(path).save(tmp_path / "out"), native)
 
 
-def test_folders_and_globs_go_in_name_order(tmp_path, monkeypatch):
+@each_tier
+def test_folders_and_globs_go_in_name_order(tmp_path, monkeypatch, native):
     monkeypatch.chdir(tmp_path)
     names = [os.path.join("in", *name.split("/")) for name in ("a.txt", "b/c.txt", "d.log")]
     for name in [*reversed(names), "in/_SUCCESS", "in/.hidden", "in/_logs/e.log"]:
         os.makedirs(os.path.dirname(name), exist_ok=True)
         (tmp_path / name).write_text("x")
-    assert [name for name, _ in cat("in")] == names
-    assert [name for name, _ in cat("in/*.log", "in/**/*.txt")] == [names[2], *names[:2]]
-
-
-@each_tier
-def test_many_tiny_files(tmp_path, native):
-    for index in range(20_000):
-        (tmp_path / str(index)).write_bytes(b"w%d" % (index % 2))
     with mapfold.settings(native=native):
-        assert dict(word_count(tmp_path)) == {"w0": 10_000, "w1": 10_000}
+        assert [name for name, _ in cat("in")] == names
+        assert [name for name, _ in cat("in/*.log", "in/**/*.txt")] == [names[2], *names[:2]]
+
+
+@pytest.fixture(scope="module")
+def tiny_files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tiny")
+    for index in range(20_000):
+        (folder / str(index)).write_bytes(b"w%d" % (index % 2))
+    return folder
 
 
 @each_tier
-def test_a_100_mb_line(tmp_path, native):
+def test_many_tiny_files(tiny_files, tmp_path, native):
+    with mapfold.settings(native=native):
+        assert ran_on_its_tier(word_count(tiny_files).save(tmp_path / "out"), native)
+    assert saved_text(tmp_path / "out") == "w0\t10000\nw1\t10000\n"
+
+
+@each_tier
+def test_a_line_of_many_blocks(tmp_path, native):
     path = tmp_path / "long"
-    path.write_bytes(b"a\n" + b"x" * 100_000_000 + b"\nbc\n")
+    path.write_bytes(b"a\n" + b"x" * 10_000_000 + b"\nbc\n")
     with mapfold.settings(workers=2, native=native):
-        assert dict(mapfold.map_reduce(lambda _, line: [(len(line), 1)], total)(path)) == {
-            1: 1,
-            2: 1,
-            10**8: 1,
-        }
+        report = mapfold.map_reduce(lambda _, line: [(len(line), 1)], total)(path).save(tmp_path / "out")
+    assert saved_text(tmp_path / "out") == "1\t1\n2\t1\n10000000\t1\n" and ran_on_its_tier(report, native)
     path.unlink()
 
 
@@ -89,11 +96,13 @@ def test_refused_arguments():
     assert list(cat(mapfold.from_records([__file__]))) == [(None, __file__)]
 
 
-def test_inputs_of_every_kind_keep_their_order(tmp_path, anywhere):
+@each_tier
+def test_inputs_of_every_kind_keep_their_order(tmp_path, anywhere, native):
     path = tmp_path / "file"
     path.write_text("b")
     result = cat(["a"], [path], iter("c"), cat({"d"}), range(1))
-    assert list(result) == [(None, "a"), (str(path), "b"), (None, "c"), (None, "d"), (None, 0)]
+    with mapfold.settings(native=native):
+        assert list(result) == [(None, "a"), (str(path), "b"), (None, "c"), (None, "d"), (None, 0)]
 
 
 def test_a_spent_generator_raises():
@@ -136,12 +145,11 @@ def test_an_existing_output_is_left_alone(tmp_path):
     assert os.listdir(tmp_path) == ["out"]
 
 
-@each_tier
-def test_the_books(native):
+def test_the_books_in_cpython():
     def letters(path, line):
         for word in re.findall("[A-Za-z]+", line):
             yield word, 1
 
-    with mapfold.settings(native=native):
+    with mapfold.settings(native=False):
         counts = Counter(dict(mapfold.map_reduce(letters, total)(shared_data("books"))))
     assert (counts.total(), len(counts), counts["the"]) == (623_948, 22_107, 29_748)

@@ -3,7 +3,18 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from plain import collect, each_tier, echo, lines_of, python, reference, saved_text, total, words
+from plain import (
+    collect,
+    each_tier,
+    echo,
+    lines_of,
+    python,
+    ran_on_its_tier,
+    reference,
+    saved_text,
+    total,
+    words,
+)
 
 import mapfold
 from mapfold.api.configuration import override
@@ -51,6 +62,11 @@ JOBS = [
     (echo, None),
 ]
 
+
+def as_text(pairs):
+    return "".join(f"{format_field(key)}\t{format_field(value)}\n" for key, value in pairs)
+
+
 contents = st.lists(
     st.sampled_from(["a", "b", "bb", "é", " ", " ", "\t", "\n", "\n", "\r\n", "\r"]), max_size=40
 )
@@ -77,10 +93,9 @@ def test_files(tmp_path_factory, scratch, native, mapper, reducer, texts, divisi
         result = mapfold.map_reduce(mapper, reducer)(paths)
         assert repr(list(result)) == repr(expected)
         report = result.save(folder / "out")
-    assert saved_text(folder / "out") == "".join(
-        f"{format_field(k)}\t{format_field(v)}\n" for k, v in expected
-    )
+    assert saved_text(folder / "out") == as_text(expected)
     assert report.records == len(list(lines_of(*paths)))
+    assert ran_on_its_tier(report, native)
 
 
 def invert(word, count):
@@ -90,11 +105,13 @@ def invert(word, count):
 @each_tier
 @settings(max_examples=20)
 @given(st.lists(contents.map("".join), max_size=6), st.sampled_from([tuple, iter]), divisions)
-def test_chained_jobs_over_records(scratch, native, records, container, division):
+def test_chained_jobs_over_records(tmp_path_factory, scratch, native, records, container, division):
     expected = reference(invert, collect, reference(words, total, [(None, record) for record in records]))
     with override(native=native, **division):
         counts = mapfold.map_reduce(words, total, combiner=total)(mapfold.from_records(container(records)))
-        assert list(mapfold.map_reduce(invert, collect)(counts)) == expected
+        folder = tmp_path_factory.mktemp("job") / "out"
+        assert ran_on_its_tier(mapfold.map_reduce(invert, collect)(counts).save(folder), native)
+    assert saved_text(folder) == as_text(expected)
 
 
 @each_tier

@@ -15,7 +15,7 @@ from mapfold.errors import BadKeyError, BadPairError, UsageError
 group = mapfold.map_reduce(lambda _, pair: [pair], collect)
 
 
-def test_pairs_are_copied_as_they_are_yielded(anywhere):
+def test_pairs_are_copied_as_they_are_yielded(on_any_tier):
     def mapper(_, count):
         seen = [[]]
         for number in range(count):
@@ -26,7 +26,7 @@ def test_pairs_are_copied_as_they_are_yielded(anywhere):
     assert dict(mapfold.map_reduce(mapper, collect)([2])) == {"k": [[[0]], [[0, 1]]]}
 
 
-def test_a_key_is_spelled_as_first_seen(anywhere):
+def test_a_key_is_spelled_as_first_seen(on_any_tier):
     assert repr(list(group([(1.0, "a"), (True, "b"), (1, "c")]))) == "[(1.0, ['a', 'b', 'c'])]"
 
 
@@ -39,23 +39,23 @@ class Impostor:
 
 
 @pytest.mark.parametrize("keys", [[math.nan], [[1]], [1, Impostor()], [(("a", 1),), (("a", Impostor()),)]])
-def test_illegal_keys(anywhere, keys):
+def test_illegal_keys(on_any_tier, keys):
     with pytest.raises(BadKeyError):
         list(group([(key, 0) for key in keys]))
 
 
 @pytest.mark.parametrize("result", [("US", "CA"), "ab", 0, [(1, 2, 3)], [{1, 2}], {"ab": 1}])
-def test_non_pairs(anywhere, result):
+def test_non_pairs(on_any_tier, result):
     with pytest.raises(BadPairError, match="the mapper returned"):
         list(mapfold.map_reduce(lambda key, value: result)([1]))
 
 
-def test_a_value_that_does_not_pickle(anywhere):
+def test_a_value_that_does_not_pickle(on_any_tier):
     with pytest.raises(BadPairError, match="cannot be pickled"):
         list(mapfold.map_reduce(lambda key, value: [(1, threading.Lock())], collect)([1]))
 
 
-def test_a_failure_names_its_line_and_keeps_its_traceback(tmp_path, anywhere):
+def test_a_failure_names_its_line_and_keeps_its_traceback(tmp_path, on_any_tier):
     def mapper(path, line):
         yield 1 // int(line), 1
 
@@ -67,20 +67,20 @@ def test_a_failure_names_its_line_and_keeps_its_traceback(tmp_path, anywhere):
     assert os.listdir(tmp_path) == ["numbers"]
 
 
-def test_a_reducers_failure_names_its_key(anywhere):
+def test_a_reducers_failure_names_its_key(on_any_tier):
     with pytest.raises(TypeError) as caught:
         list(mapfold.map_reduce(lambda _, word: [(word, word)], total)(["oops"]))
     assert caught.value.__notes__ == ["in the reducer, on the key 'oops'"]
 
 
-def test_a_large_group_streams_in_order(anywhere):
+def test_a_large_group_streams_in_order(on_any_tier):
     def in_order(key, values):
         yield key, all(value == index for index, value in enumerate(values))
 
     assert dict(mapfold.map_reduce(echo, in_order)(range(200_000))) == {None: True}
 
 
-def test_the_combiner_sees_each_value_once(tmp_path, anywhere):
+def test_the_combiner_sees_each_value_once(tmp_path, on_any_tier):
     def combiner(word, counts):
         counts = list(counts)
         mapfold.increment("combined", len(counts))
@@ -91,7 +91,7 @@ def test_the_combiner_sees_each_value_once(tmp_path, anywhere):
     assert counts.save(tmp_path / "out").counters == {"combined": 30}
 
 
-def test_counters_count_once_when_combining_is_abandoned(tmp_path, anywhere):
+def test_counters_count_once_when_combining_is_abandoned(tmp_path, on_any_tier):
     def mapper(_, value):
         mapfold.increment("seen")
         yield "k", value

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from plain import ROOT, python, saved_text
+from plain import ROOT, each_tier, python, saved_text
 
 WORD_COUNT = ROOT / "examples" / "word_count.py"
 
@@ -14,8 +14,11 @@ def run(*arguments, **options):
     return python("-m", "mapfold", "run", *arguments, **options)
 
 
-def test_standard_input_to_standard_output():
-    done = run(WORD_COUNT, stdin="b é\\\r\nb".encode(), PYTHONIOENCODING="ascii")
+@each_tier
+def test_standard_input_to_standard_output(native):
+    done = run(
+        WORD_COUNT, f"--native={native}".lower(), stdin="b é\\\r\nb".encode(), PYTHONIOENCODING="ascii"
+    )
     assert (done.returncode, done.stdout.decode(), done.stderr) == (0, "b\t2\né\\\\\t1\n", b"")
 
 
@@ -46,18 +49,20 @@ def test_explain_runs_nothing(tmp_path):
         (["empty.py", "latin"], "must define a function mapper"),
     ],
 )
-def test_one_clear_message(tmp_path, arguments, message):
+@each_tier
+def test_one_clear_message(tmp_path, arguments, message, native):
     files = {"bare.py": b"def mapper(key, line): yield 'ab'", "empty.py": b"", "latin": b"a\n\xe9\n"}
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
-    done = run(*arguments, cwd=tmp_path)
+    done = run(*arguments, f"--native={native}".lower(), cwd=tmp_path)
     assert done.returncode == 1 and done.stderr.startswith(b"mapfold: ") and message in done.stderr.decode()
     assert sorted(os.listdir(tmp_path)) == list(files)
 
 
-def test_a_traceback_shows_only_the_users_frames(tmp_path):
+@each_tier
+def test_a_traceback_shows_only_the_users_frames(tmp_path, native):
     (tmp_path / "job.py").write_text("def mapper(key, line):\n    yield int(line), 1\n")
-    shown = run(tmp_path / "job.py", stdin=b"1\nx\n").stderr.decode()
+    shown = run(tmp_path / "job.py", f"--native={native}".lower(), stdin=b"1\nx\n").stderr.decode()
     assert shown.count("File ") == 1 and "ValueError" in shown and "line 2: 'x'" in shown
 
 
