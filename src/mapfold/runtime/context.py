@@ -7,7 +7,7 @@ CAPTURED = 24
 FUEL = 32
 CALL_DEPTH = 40
 STATE = 48  # the kernel's own block
-VISIT = 56  # counts the calls of `start_visits`
+VISIT = 56  # the mark that `visit_once` leaves
 SERIAL = 64  # of generators
 SIZE = 72
 

@@ -226,9 +226,9 @@ def _release_all(e: Emitter) -> Value:
 
 @lowers(rt.start_visits)
 def _start_visits(e: Emitter) -> Value:
-    memory.store_context(
-        e, context.VISIT, "i64", e.emit(f"add i64 {memory.load_context(e, context.VISIT, 'i64')}, 1")
-    )
+    # A step that changes every byte, so that an old mark is no near miss for a new one.
+    mark = e.emit(f"add i64 {memory.load_context(e, context.VISIT, 'i64')}, {_UNLIKELY_WORD}")
+    memory.store_context(e, context.VISIT, "i64", mark)
     return NONE
 
 
@@ -236,7 +236,7 @@ def _start_visits(e: Emitter) -> Value:
 def _visit_once(e: Emitter, mutable: Value) -> Value:
     """The object keeps a mark of its last visit. What lay there before matches by no more than chance."""
     if isinstance(mutable.type, Site):
-        mark = e.emit(f"xor i64 {memory.load_context(e, context.VISIT, 'i64')}, {_UNLIKELY_WORD}")
+        mark = memory.load_context(e, context.VISIT, "i64")
         e.require(e.emit(f"icmp ne i64 {memory.swap_mark(e, mutable.type, mutable.leaves[0], mark)}, {mark}"))
     return NONE
 
