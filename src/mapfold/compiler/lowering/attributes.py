@@ -168,6 +168,8 @@ def _of_constant(e: Emitter, thing: Any, name: str) -> Value | None:
     cls = type(thing)
     member = _find(cls, name)[1]
     if is_static_instance(thing) and not classes.is_runtime_class(cls):
+        if e.in_runtime and name.startswith("__"):
+            return None
         try:
             return (
                 None
@@ -227,7 +229,10 @@ def _set_plainly(e: Emitter, target: Value, attribute: Value, value: Value) -> V
         raise Unsupported(f"a write to the attribute {name} of a {classes.class_of(e, target).__name__}")
     member = _find(cls, name)[1]
     is_slot = type(member).__name__ == "member_descriptor"
-    if not is_slot and (hasattr(type(member), "__set__") or not cls.__dictoffset__):
+    # The runtime finds special methods as attributes, where an instance's own would wrongly count.
+    if name.startswith("__") or (
+        not is_slot and (hasattr(type(member), "__set__") or not cls.__dictoffset__)
+    ):
         raise Unsupported(f"a write to {cls.__name__}.{name}")
     memory.store_optional_field(e, target.type, target.leaves[0], name, value)
     return NONE
