@@ -47,6 +47,16 @@ def test_a_fault_in_the_compiler_leaves_the_job_to_cpython(monkeypatch):
     assert run(result).native == {"mapper": 1}
 
 
+def test_records_that_share_their_parts_are_not_copied():
+    job = mapfold.map_reduce(lambda _, record: [(record[0], len(record[1]))])
+    table, knot = list(range(200_000)), []
+    knot += [knot, knot]
+    for shared in (table, knot):
+        ran = run(job([(0, [1]), *((number, shared) for number in range(5000))]))
+        assert (ran.output[-1], ran.native) == ((4999, len(shared)), {})
+    assert not run(job([(number, table[:1000]) for number in range(600)])).interpreted
+
+
 ENDLESS = """
 import sys, mapfold
 from mapfold.api.configuration import override

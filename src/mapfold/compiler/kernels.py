@@ -85,7 +85,7 @@ def reserve(size: int) -> mmap.mmap:
     """Zeroed pages, which cost only address space until they are touched."""
     private = {"flags": mmap.MAP_PRIVATE | mmap.MAP_ANON} if hasattr(mmap, "MAP_PRIVATE") else {}
     try:
-        return mmap.mmap(-1, size, **private)  # type: ignore[arg-type]
+        return mmap.mmap(-1, size, **private)
     except (OSError, OverflowError) as error:
         raise MemoryError(f"cannot reserve {size >> 20} MB") from error
 
@@ -147,4 +147,5 @@ def _load(entry: _Entry) -> tuple[_Entry, Code | None]:
         engine = llvm.load(entry.code, entry.symbols)
     except llvm.MissingSymbol as error:
         return entry._replace(gaps=[(f"this Python has no {error}", -1, 0)]), None
-    return entry, Code(*(_ENTRY(engine.get_function_address(name)) for name in ("run", "set_up")), engine)
+    run, set_up = (_ENTRY(engine.get_function_address(name)) for name in ("run", "set_up"))
+    return entry, Code(run, set_up, engine)

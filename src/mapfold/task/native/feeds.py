@@ -33,6 +33,10 @@ from mapfold.task.sources import (
 )
 
 _RECORDS_AT_ONCE = 4096
+_BYTES_AT_ONCE = 1 << 20
+_SAMPLED_RECORDS = 512
+_MOST_SHARED_ITEMS = 64  # for each record
+_CHARACTERS_PER_ITEM = 256
 _RESIDENT_RUN_BYTES = 16 << 20
 _MERGE_ARENA = 1 << 16
 
@@ -91,11 +95,32 @@ def _values(source: MemorySource) -> Feed:
         stream.seek(address - base)
         return Single(batch, partial(source.after, start + number), base + _skip_items(stream, 1))
 
-    for start in range(0, len(source.records), _RECORDS_AT_ONCE):
-        stream = BytesIO(_marshalled(list(source.records[start : start + _RECORDS_AT_ONCE])))
+    start, count = 0, 1
+    while start < len(source.records):
+        stream = BytesIO(_marshalled(list(source.records[start : start + count])))
         data = _padded(stream.getvalue())
         base = address_of(data)
         yield Stretch(base, base + len(data) - PADDING, partial(single, start, stream, base))
+        start += count
+        count = min(4 * count, count * _BYTES_AT_ONCE // len(data) + 1, _RECORDS_AT_ONCE)
+
+
+def is_worth_copying(source: MemorySource) -> bool:
+    """False if records share large parts or hold themselves: a kernel would get a copy for each reference."""
+    pending = list(source.records[:: len(source.records) // _SAMPLED_RECORDS + 1])
+    allowance = _MOST_SHARED_ITEMS * _SAMPLED_RECORDS
+    seen = set()
+    while pending and allowance >= 0:
+        item = pending.pop()
+        if type(item) in (list, tuple, set, frozenset, dict):
+            size = len(item)
+            pending += (*item, *item.values()) if type(item) is dict else item
+        elif type(item) not in (str, bytes) or not (size := len(item) // _CHARACTERS_PER_ITEM):
+            continue
+        if id(item) in seen:
+            allowance -= size
+        seen.add(id(item))
+    return allowance >= 0
 
 
 def _marshalled(records: list[Any]) -> bytes:
