@@ -111,6 +111,15 @@ def test_match_objects():
     assert patterns.match("(a)|b", "b").groups("none") == ("none",)
 
 
+@pytest.mark.parametrize(
+    "pattern", [r"(?P<n>\d+(\.\d)?)|(?P<w>[a-z]+)|(\s)|,", r"(a)(?P<b>b)?", r"(?:(\d),?)*", r"((a)|(b))+"]
+)
+def test_the_last_group(pattern):
+    text = "ab a 1.5,2,"
+    expected = [(found.lastindex, found.lastgroup) for found in re.finditer(pattern, text)]
+    assert [(found.lastindex, found.lastgroup) for found in patterns.finditer(pattern, text)] == expected
+
+
 def test_positions_count_characters():
     pattern = re.compile(r"\b\w+$|^.")
     for pos, endpos in [(0, 2), (1, 5), (3, 99), (9, 9)]:

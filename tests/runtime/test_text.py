@@ -159,8 +159,11 @@ def test_wrong_arguments_are_left_to_cpython(expression):
     assert outcome(interpreted(f"lambda a: {expression}"), ["abc"]) == BAILED
 
 
-def test_a_far_index_in_wide_text_bails_out_instead_of_scanning():
-    assert outcome(interpreted("lambda a: a[9000]"), ["é" * 10_000]) == BAILED
+@pytest.mark.parametrize(
+    "expression", ["a[9000]", "a.__len__()", "a + 'x'", "a.find('é' * 500 + 'xy' + 'é' * 500)"]
+)
+def test_what_could_take_quadratic_time_bails_out(expression):
+    assert outcome(interpreted(f"lambda a: {expression}"), ["é" * 40_000]) == BAILED
 
 
 def test_tables_agree_with_this_versions_unicode():

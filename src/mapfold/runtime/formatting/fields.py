@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from mapfold.runtime.formatting.representation import checked_text, to_text
+from mapfold.runtime.formatting.representation import checked_text, prints_as_repr, to_text
 from mapfold.runtime.formatting.specs import Spec, parse_spec
 from mapfold.runtime.intrinsics import (
     allocate,
@@ -53,7 +53,7 @@ def format_value(value: Any, format_spec: str = "", /) -> str:
         if kind is float:
             return format_float(value, parse_spec(format_spec))
         return format_int(require_int(value), parse_spec(format_spec))
-    if value is None or kind is tuple or kind is list or kind is dict:
+    if prints_as_repr(value):
         return _format_object(value, format_spec)
     return checked_text(value.__format__(format_spec))
 

@@ -21,10 +21,10 @@ def checked_text(result: Any) -> str:
     return result  # type: ignore[no-any-return]
 
 
-def _prints_as_repr(value: object) -> bool:
+def prints_as_repr(value: object) -> bool:
     kind = type(value)
     is_scalar = value is None or kind is bool or kind is int or kind is float
-    return is_scalar or kind is tuple or kind is list or kind is dict
+    return is_scalar or kind is tuple or kind is list or kind is dict or kind is set or kind is frozenset
 
 
 @replaces(str)
@@ -32,7 +32,7 @@ def _prints_as_repr(value: object) -> bool:
 def to_text(object: Any = "") -> str:
     if type(object) is str:
         return object
-    return represent(object) if _prints_as_repr(object) else checked_text(object.__str__())
+    return represent(object) if prints_as_repr(object) else checked_text(object.__str__())
 
 
 @replaces(repr, object.__str__)
@@ -54,6 +54,10 @@ def represent(value: Any, /) -> str:
         return concatenate("[", _represent_sequence(value), "]")
     if type(value) is dict:
         return concatenate("{", _represent_entries(value), "}")
+    if type(value) is set:
+        return concatenate("{", _represent_sequence(value), "}") if value else "set()"
+    if type(value) is frozenset:
+        return concatenate("frozenset({", _represent_sequence(value), "})") if value else "frozenset()"
     return checked_text(value.__repr__())
 
 

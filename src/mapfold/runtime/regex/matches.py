@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from mapfold.runtime.intrinsics import bail, is_constant
-from mapfold.runtime.markers import folded, models
+from mapfold.runtime.markers import by_case, folded, models
 from mapfold.runtime.regex import tree
 from mapfold.runtime.syntax import build_dict
 from mapfold.runtime.text.views import index_at, piece
@@ -34,7 +35,14 @@ def _group_names(pattern: re.Pattern[str]) -> tuple[str, ...]:
     return tuple(pattern.groupindex)
 
 
-@models(re.Match)
+@folded
+def _outermost_groups(pattern: re.Pattern[str], by_name: bool) -> tuple[tuple[int, int | str | None], ...]:
+    """Each group that can be the last to close, with its number or its name."""
+    names = {number: name for name, number in pattern.groupindex.items()}
+    numbers = tree.outermost_groups(tree.parse(pattern))
+    return tuple((number, names.get(number) if by_name else number) for number in numbers)
+
+
 @dataclass(frozen=True)
 class Match:
     re: Any  # a constant
@@ -47,6 +55,7 @@ class Match:
     def __getitem__(self, group: int | str) -> Any:
         return self.text_of(group, None)
 
+    @by_case
     def group(self, *groups: int | str) -> Any:
         if len(groups) == 0:
             return self.text_of(0, None)
@@ -54,20 +63,38 @@ class Match:
             return self.text_of(groups[0], None)
         return self.texts_of(groups, None)
 
+    @by_case
     def groups(self, default: Any = None) -> tuple[Any, ...]:
         return self.texts_of(group_numbers(self.re), default)
 
+    @by_case
     def groupdict(self, default: Any = None) -> dict[str, Any]:
         return build_dict(*self._named(_group_names(self.re), default))
 
+    @by_case
     def start(self, group: int | str = 0, /) -> int:
         return self._index(self.offsets[2 * self._number(group)])
 
+    @by_case
     def end(self, group: int | str = 0, /) -> int:
         return self._index(self.offsets[2 * self._number(group) + 1])
 
     def span(self, group: int | str = 0, /) -> tuple[int, int]:
         return self.start(group), self.end(group)
+
+    @property
+    def lastindex(self) -> Any:
+        return self._last_matched(_outermost_groups(self.re, False))
+
+    @property
+    def lastgroup(self) -> Any:
+        return self._last_matched(_outermost_groups(self.re, True))
+
+    def _last_matched(self, groups: tuple[tuple[int, Any], ...]) -> Any:
+        if len(groups) == 0:
+            return None
+        number, label = groups[-1]
+        return label if self.offsets[2 * number] >= 0 else self._last_matched(groups[:-1])
 
     def text_of(self, group: int | str, default: Any) -> Any:
         number = self._number(group)
@@ -97,3 +124,24 @@ class Match:
 
     def _index(self, offset: int) -> int:
         return offset if offset < 0 else index_at(self.string, offset)
+
+
+def new_match(pattern: re.Pattern[str], string: str, offsets: tuple[int, ...]) -> Match:
+    return _model_for(pattern)(pattern, string, offsets)
+
+
+@folded
+def _model_for(pattern: re.Pattern[str]) -> type[Match]:
+    return _make_model(pattern)
+
+
+@cache
+def _make_model(pattern: re.Pattern[str]) -> type[Match]:
+    """A class per pattern, so that where matches of several meet, each keeps its pattern constant."""
+
+    @models(re.Match)
+    @dataclass(frozen=True)
+    class PatternMatch(Match):
+        pass
+
+    return PatternMatch

@@ -9,7 +9,7 @@ from typing import Any
 from mapfold.runtime.intrinsics import bail, is_constant, lazy_list, text_address, text_size
 from mapfold.runtime.markers import by_case, folded, replaces
 from mapfold.runtime.regex.matcher import Mode, matcher_for, run_class
-from mapfold.runtime.regex.matches import Match, group_numbers
+from mapfold.runtime.regex.matches import Match, group_numbers, new_match
 from mapfold.runtime.regex.scanning import runs
 from mapfold.runtime.text.builder import TextBuilder
 from mapfold.runtime.text.views import clamped_offset, piece, require_int, require_text
@@ -60,7 +60,7 @@ def _find(pattern: Pattern, mode: Mode, string: str, pos: int, endpos: int) -> M
     offsets = matcher_for(pattern, mode)(text_address(string), size, start, -1)
     if offsets[0] < 0:
         return None
-    return Match(pattern, string, offsets)
+    return new_match(pattern, string, offsets)
 
 
 @replaces(re.Pattern.match)
@@ -101,7 +101,7 @@ def _matches(pattern: Pattern, string: str, start: int, size: int) -> Iterator[M
     run = run_class(pattern)
     if run is not None and is_constant(start) and start == 0:  # elsewhere \b looks at the text before
         for span in runs(address, 0, size, run[0], run[1]):
-            yield Match(pattern, string, span)
+            yield new_match(pattern, string, span)
         return
     refused = -1
     while True:
@@ -110,7 +110,7 @@ def _matches(pattern: Pattern, string: str, start: int, size: int) -> Iterator[M
             return
         start = offsets[1]
         refused = start if offsets[0] == start else -1
-        yield Match(pattern, string, offsets)
+        yield new_match(pattern, string, offsets)
 
 
 def _findings(pattern: Pattern, string: str, start: int, size: int) -> Iterator[Any]:

@@ -145,6 +145,18 @@ def _check_references(nodes: Nodes, closed: set[int]) -> None:
         closed |= certain_groups((node,))
 
 
+def outermost_groups(nodes: Nodes) -> Iterator[int]:
+    """The groups that no other holds, in the order in which they close."""
+    for node in nodes:
+        if isinstance(node, Group):
+            yield node.number
+            continue
+        inside = [number for part in _parts(node) for number in outermost_groups(part)]
+        if isinstance(node, Repeat) and node.high != 1 and len(inside) > 1:
+            raise Unsupported("the last group of a regex that repeats several")
+        yield from inside
+
+
 def _parts(node: Node) -> tuple[Nodes, ...]:
     if isinstance(node, Branch):
         return node.choices

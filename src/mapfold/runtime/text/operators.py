@@ -26,6 +26,9 @@ from mapfold.runtime.text.search import same_bytes
 from mapfold.runtime.text.unicode import MAX_CODE_POINT, decode, encode, sequence_size, within
 from mapfold.runtime.text.views import clamped_offset, index_at, offset_of, piece, require_int, require_text
 
+# `text += piece` in a loop leaves every earlier copy in the arena, where CPython grows one in place.
+_LONGEST_EXTENDED = 1 << 15
+
 
 def same_text(left: str, right: str) -> bool:
     size = text_size(right) if is_constant(right) else text_size(left)
@@ -146,7 +149,11 @@ def _stepped_slice(text: str, start: int | None, stop: int | None, step: int) ->
 
 @replaces(str.__add__)
 def add(text: str, other: object, /) -> Any:
-    return concatenate(text, other) if isinstance(other, str) else NotImplemented
+    if not isinstance(other, str):
+        return NotImplemented
+    if text_size(text) > _LONGEST_EXTENDED:
+        bail()
+    return concatenate(text, other)
 
 
 @replaces(str.__mul__, str.__rmul__)

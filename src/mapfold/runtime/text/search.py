@@ -3,6 +3,7 @@
 from mapfold.runtime.intrinsics import (
     VECTOR,
     Address,
+    bail,
     compare_bytes,
     count_bits,
     drop_lowest_bit,
@@ -60,13 +61,16 @@ def find_bytes(address: Address, size: int, needle: Address, needle_size: int) -
     if needle_size == 0:
         return 0
     places = size - needle_size + 1
-    offset = 0
+    offset = compared = 0
     while offset < places:
         candidates = _candidates(address + offset, places - offset, needle, needle_size)
         while candidates:
             position = offset + trailing_zeros(candidates)
             if same_bytes(address + position, needle, needle_size):
                 return position
+            compared += needle_size
+            if compared > size * VECTOR:  # going quadratic, where CPython has a linear search
+                bail()
             candidates = drop_lowest_bit(candidates)
         offset += VECTOR
     return -1

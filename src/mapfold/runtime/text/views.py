@@ -18,6 +18,8 @@ from mapfold.runtime.text.unicode import code_point_starts, count_code_points, p
 # Finding an index in non-ASCII text is a scan, so a loop over indexes is quadratic. Up to this many
 # bytes a scan costs about what CPython spends on one turn of such a loop; further ones bail out.
 LONGEST_SCAN = 4096
+# Counting code points is a scan too, but one that is more often done once than in a loop.
+LONGEST_COUNT = 1 << 16
 
 
 def require_text(value: object) -> None:
@@ -40,7 +42,14 @@ def piece(text: str, start: int, stop: int) -> str:
 
 def index_at(text: str, offset: int) -> int:
     """The index of the code point at a byte offset."""
-    return offset if known_ascii(text) else count_code_points(text_address(text), offset)
+    return offset if known_ascii(text) else _count_to(text_address(text), offset)
+
+
+@outlined
+def _count_to(address: Address, offset: int) -> int:
+    if offset > LONGEST_COUNT:
+        bail()
+    return count_code_points(address, offset)
 
 
 @unchecked
