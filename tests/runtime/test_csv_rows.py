@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mapfold.runtime.csv_rows import dict_reader, reader, text_lines
+from mapfold.runtime.csv_rows import dict_reader, reader
 from mapfold.runtime.intrinsics import Bailout
+from mapfold.runtime.text_streams import text_stream
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 
@@ -43,6 +44,6 @@ def test_a_field_that_spans_lines_bails_out():
 
 def test_named_fields_from_a_string_file():
     text = 'a,"b,c"\r\n\né,\n1,2'
-    assert list(dict_reader(text_lines(text), ["x", "y"])) == list(
+    assert list(dict_reader(text_stream(text), ["x", "y"])) == list(
         csv.DictReader(io.StringIO(text), ["x", "y"])
     )

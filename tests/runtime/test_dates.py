@@ -95,7 +95,7 @@ def test_formats_and_calendars(when):
         assert format(model, spec) == format(when, spec)
     for method in ("toordinal", "weekday", "isoweekday", "isocalendar"):
         assert getattr(model, method)() == getattr(when, method)()
-    assert astuple(model.timetuple()) == when.timetuple()[:8]
+    assert astuple(model.timetuple()) == when.timetuple()
     assert outcome(lambda: model.replace(day=30)) == outcome(lambda: when.replace(day=30))
 
 

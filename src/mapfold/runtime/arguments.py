@@ -30,6 +30,11 @@ class Keywords:
         return self.assign_to(table, start + 1)
 
 
+def keywords_of(given: Any) -> Keywords:
+    """A `**` parameter, which is a dict when the runtime is interpreted."""
+    return given if isinstance(given, Keywords) else Keywords(tuple(given), tuple(given.values()))
+
+
 @folded
 def _position(names: tuple[str, ...], name: str) -> int:
     return names.index(name)
@@ -70,10 +75,26 @@ def merge_keywords(keywords: Any, more: Any) -> None:
 
 @replaces((zip, STARRED))
 def zip_rows(rows: Any) -> Iterator[Any]:
+    if len(rows) and hasattr(rows[0], "__next__"):
+        return _turns(rows)
     for row in rows:
         if not isinstance(row, (tuple, list, str)):
             bail("zip(*rows) of rows that are not sequences")
     return _columns(rows)
+
+
+def _turns(iterators: Any) -> Iterator[Any]:
+    for iterator in iterators:
+        if not hasattr(iterator, "__next__"):
+            bail()
+    while True:
+        try:
+            items = [next(iterator) for iterator in iterators]
+        except StopIteration:
+            return
+        except Exception:
+            bail()  # a zip would outlive it
+        yield tuple(items)
 
 
 def _columns(rows: Any) -> Iterator[Any]:

@@ -1,7 +1,6 @@
-"""`csv.reader` and `csv.DictReader`, for rows that end with their line, and a `StringIO` to feed them."""
+"""`csv.reader` and `csv.DictReader`, for rows that end with their line."""
 
 import csv
-import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -105,31 +104,6 @@ class DictReader:
                 if len(row) != len(self.fieldnames):
                     bail()
                 return dict(zip(self.fieldnames, row, strict=False))
-
-
-@models(io.StringIO)
-class TextLines:
-    def __init__(self, text: str) -> None:
-        self.rest = text
-
-    def __iter__(self) -> "TextLines":
-        return self
-
-    @unchecked
-    def __next__(self) -> str:
-        text = self.rest
-        size = text_size(text)
-        if size == 0:
-            raise StopIteration
-        stop = find_byte(text_address(text), size, _LINE_FEED) + 1 or size
-        self.rest = piece(text, stop, size)
-        return piece(text, 0, stop)
-
-
-@replaces(io.StringIO)
-def text_lines(initial_value: str) -> TextLines:
-    require_text(initial_value)
-    return TextLines(initial_value)
 
 
 @by_case

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from typing import Any
 
 from mapfold.runtime.intrinsics import bail, is_fixed_tuple
@@ -11,7 +11,7 @@ from mapfold.runtime.objects import parts_of
 
 Comparison = Callable[[Any, Any], Any]
 
-_EQUAL_TO_THEMSELVES = (int, str, type(None), tuple, list, dict, set, frozenset, date, timedelta)
+_EQUAL_TO_THEMSELVES = (int, str, type(None), tuple, list, dict, set, frozenset, date, time, timedelta)
 
 
 @by_case
@@ -40,15 +40,15 @@ def precedes(left: Any, right: Any) -> Any:
     # Only the runtime's own lists: those from JSON would add much code to every sort of JSON values.
     if isinstance(left, list) and isinstance(right, list) and hasattr(left, "capacity"):
         return compare_sequences(left, right, precedes)
-    if isinstance(left, (date, timedelta)):
+    if isinstance(left, (date, time, timedelta)):
         return left < right
-    if type(left) is type(right) and _orders_by_fields(type(left)):
+    if type(left) is type(right) and orders_by_fields(type(left)):
         return compare_sequences(parts_of(left), parts_of(right), precedes)
     bail("sorting values other than numbers, strings, dates, and sequences or ordered dataclasses of them")
 
 
 @folded
-def _orders_by_fields(cls: Any) -> bool:
+def orders_by_fields(cls: Any) -> bool:
     is_ordered = is_dataclass(cls) and getattr(vars(cls).get("__dataclass_params__"), "order", False)
     return bool(is_ordered) and all(field.compare for field in fields(cls))
 

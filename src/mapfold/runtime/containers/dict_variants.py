@@ -5,6 +5,7 @@ from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from mapfold.runtime.arguments import keywords_of
 from mapfold.runtime.containers.arguments import OMITTED
 from mapfold.runtime.containers.comparing import Comparison, equal_sequences
 from mapfold.runtime.containers.dicts import Dict, filled, with_keys
@@ -101,7 +102,9 @@ class Tally(Dict):
     def __delitem__(self, key: Any) -> None:
         self.pop(key, None)
 
-    def update(self, iterable: Any = None, /) -> None:
+    def update(self, iterable: Any = None, /, **more: Any) -> None:
+        if len(keywords_of(more).names):
+            bail("Counter.update with keywords")
         if not isinstance(iterable, (dict, Dict)):
             self.count_all(iterable, 1)
         elif self.length == 0:

@@ -3,10 +3,10 @@
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 from mapfold.runtime import syntax
-from mapfold.runtime.arguments import Keywords
+from mapfold.runtime.arguments import keywords_of
 from mapfold.runtime.containers.arguments import OMITTED, Omitted
 from mapfold.runtime.containers.comparing import occurs, same
 from mapfold.runtime.containers.sets import AnySet, set_of
@@ -79,18 +79,11 @@ class Dict(Table):
         return item
 
     def assign(self, source: Any) -> None:
-        if isinstance(source, (dict, Dict)):
-            pairs = source.items()
-        elif hasattr(source, "keys"):
-            bail("a mapping other than a dict")
-        else:
-            pairs = source
-        for key, value in pairs:
-            self[key] = value
+        assign_pairs(self, source)
 
     def update(self, source: Any = (), /, **more: Any) -> None:
         self.assign(source)
-        cast(Keywords, more).assign_to(self)
+        keywords_of(more).assign_to(self)
 
     def copy(self) -> Any:
         result = self.new()
@@ -142,9 +135,20 @@ class Dict(Table):
         return self
 
 
+def assign_pairs(target: Any, source: Any) -> None:
+    if isinstance(source, (dict, Dict)):
+        pairs = source.items()
+    elif hasattr(source, "keys"):
+        bail("a mapping other than a dict")
+    else:
+        pairs = source
+    for key, value in pairs:
+        target[key] = value
+
+
 @dataclass(frozen=True, eq=False)
 class View:
-    source: Dict
+    source: Any
 
     def at(self, position: int) -> Any:
         bail()
@@ -160,10 +164,10 @@ class View:
         return self.each(self.source.positions(True))
 
     def __len__(self) -> int:
-        return self.source.length
+        return len(self.source)
 
     def __bool__(self) -> bool:
-        return self.source.length != 0
+        return bool(self.source)
 
     def __eq__(self, other: Any) -> Any:
         bail("comparing this view of a dict")
@@ -185,9 +189,7 @@ class Values(View):
 @dataclass(frozen=True, eq=False)
 class SetLikeView(View):
     def as_set(self) -> Any:
-        result = set_of(self)
-        result.forget_order()
-        return result
+        return _unordered(set_of(self))
 
     def __eq__(self, other: Any) -> Any:
         return self.as_set() == _comparable(other)
@@ -208,13 +210,13 @@ class SetLikeView(View):
         return self.as_set().isdisjoint(other)
 
     def __or__(self, other: Any) -> Any:
-        return self.as_set().union(other)
+        return _unordered(self.as_set().union(other))
 
     def __sub__(self, other: Any) -> Any:
-        return self.as_set().difference(other)
+        return _unordered(self.as_set().difference(other))
 
     def __rsub__(self, other: Any) -> Any:
-        return set_of(other).difference(self)
+        return _unordered(set_of(other).difference(self))
 
     def __xor__(self, other: Any) -> Any:
         return self.as_set().symmetric_difference(other)
@@ -222,15 +224,23 @@ class SetLikeView(View):
     def __and__(self, other: Any) -> Any:
         # Of two equal members, CPython keeps the one from the side that it loops over.
         if isinstance(other, SetLikeView) and len(other) > len(self):
-            return other.as_set().intersection(self)
+            return _unordered(other.as_set().intersection(self))
         if type(other) is set and len(other) >= len(self):
-            return other.intersection(self)
-        result = self.as_set().derived()
-        result.include_shared(other, self)
+            return _unordered(other.intersection(self))
+        result = _unordered(set_of())
+        result.include_filtered(other, self, True)
         return result
+
+    def __ror__(self, other: Any) -> Any:
+        return _unordered(set_of(other).union(self))
 
     def __rand__(self, other: Any) -> Any:
         return self.__and__(other)
+
+
+def _unordered(members: Any) -> Any:
+    members.forget_order()
+    return members
 
 
 def _comparable(other: Any) -> Any:
@@ -266,7 +276,7 @@ class Items(SetLikeView):
 
 @replaces(dict)
 def dict_of(source: Any = OMITTED, /, **more: Any) -> Any:
-    return cast(Keywords, more).assign_to(filled(Dict(), source))
+    return keywords_of(more).assign_to(filled(Dict(), source))
 
 
 def filled(target: Any, source: Any) -> Any:

@@ -1,9 +1,11 @@
 """`list`."""
 
+from collections.abc import Callable
 from typing import Any
 
 from mapfold.runtime import syntax
 from mapfold.runtime.containers.indexes import as_int, clamp, count_steps, position_of, slice_bounds
+from mapfold.runtime.containers.insertion import compares_itself, sorted_positions
 from mapfold.runtime.containers.sequences import Sequence
 from mapfold.runtime.containers.sorting import sort_entries, sorted_position
 from mapfold.runtime.intrinsics import Array, bail
@@ -118,16 +120,19 @@ class List(Sequence):
         if key is None:
             self.arrange(self.items, reverse)
             return
-        # As in CPython, the list looks empty to the key function, which must leave it alone.
-        items, length, capacity = self.items, self.length, self.capacity
+        items, length = self.items, self.length
+        self.arrange(self.while_hidden(lambda: keys_of(items, length, key)), reverse)
+
+    def while_hidden(self, action: Callable[[], Any]) -> Any:
+        """As in CPython, a list looks empty to the code that sorts it, which must leave it alone."""
+        length, capacity = self.length, self.capacity
         self.length = self.capacity = 0
         try:
-            keys = keys_of(items, length, key)
+            return action()
         finally:
             if self.capacity != 0:
                 bail()
             self.length, self.capacity = length, capacity
-        self.arrange(keys, reverse)
 
     @unchecked
     def arrange(self, keys: Array[Any], reverse: Any) -> None:
@@ -136,12 +141,20 @@ class List(Sequence):
         length = self.length
         if length < 2:
             return
-        unsorted = self.items
-        entries = sort_entries(keys, length, descending)
+        if compares_itself(keys[0]):
+            positions = self.while_hidden(lambda: sorted_positions(keys, length, descending))
+            self.permute(lambda index: positions[index])
+        else:
+            entries = sort_entries(keys, length, descending)
+            self.permute(lambda index: sorted_position(entries, index))
+
+    @unchecked
+    def permute(self, source_of: Callable[[int], int]) -> None:
+        unsorted, length = self.items, self.length
         items: Array[Any] = Array(length)
         index = 0
         while index < length:
-            items[index] = unsorted[sorted_position(entries, index)]
+            items[index] = unsorted[source_of(index)]
             index += 1
         unsorted.move(0, items, 0, length)
 

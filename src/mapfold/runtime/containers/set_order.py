@@ -1,7 +1,6 @@
-"""The order in which CPython iterates a set that was built by adding members one at a time.
+"""CPython's own hashes, which decide the order of a set.
 
-That order is the layout of its table, so this replays the insertions with CPython's own hashes, probe
-sequence and growth rule. String hashes come from the interpreter, and so follow this process's hash seed.
+String hashes come from the interpreter, and so follow this process's hash seed.
 """
 
 import sys
@@ -13,11 +12,8 @@ from mapfold.runtime.intrinsics import (
     allocate,
     bail,
     external,
-    fill_bytes,
     float_bits,
     known_ascii,
-    load_i32,
-    load_i64,
     load_u8,
     shift_left,
     shift_right,
@@ -39,9 +35,6 @@ _NONE_HASH = hash(None) if sys.version_info >= (3, 12) else None  # before that,
 _PRIME_1 = wrap(11400714785074694791)
 _PRIME_2 = wrap(14029467366897019727)
 _PRIME_5 = 2870177450012600261
-
-_LINEAR_PROBES = 9
-_EMPTY = -1
 
 
 @external("Py_HashBuffer" if sys.version_info >= (3, 14) else "_Py_HashBytes", "i64", "ptr", "i64")
@@ -121,60 +114,3 @@ def _hash_code_points(address: Address, size: int) -> int:
         filled += width
         offset += length
     return _hash_bytes(points, filled)
-
-
-@outlined
-@unchecked
-def table_layout(hashes: Address, count: int) -> Address:
-    """Given `count` hashes of 8 bytes in insertion order, their positions of 4 bytes in iteration order."""
-    size = 8
-    table = _empty_table(size)
-    used = 0
-    while used < count:
-        _place(table, size - 1, hashes, used)
-        used += 1
-        if 5 * used >= 3 * (size - 1):
-            old_table, wanted = _squeeze(table, size), used * (2 if used > 50_000 else 4)
-            while size <= wanted:
-                size *= 2
-            table = _empty_table(size)
-            index = 0
-            while index < used:
-                _place(table, size - 1, hashes, load_i32(old_table + 4 * index))
-                index += 1
-    return _squeeze(table, size)
-
-
-@unchecked
-def _empty_table(size: int) -> Address:
-    table = allocate(4 * size)
-    fill_bytes(table, 0xFF, 4 * size)
-    return table
-
-
-@unchecked
-def _place(table: Address, mask: int, hashes: Address, position: int) -> None:
-    perturbation = load_i64(hashes + 8 * position)
-    start = perturbation & mask
-    while True:
-        slot = start
-        last = start + _LINEAR_PROBES if start + _LINEAR_PROBES <= mask else start
-        while slot <= last:
-            if load_i32(table + 4 * slot) == _EMPTY:
-                store_u32(table + 4 * slot, position)
-                return
-            slot += 1
-        perturbation = shift_right(perturbation, 5)
-        start = (5 * start + 1 + perturbation) & mask
-
-
-@unchecked
-def _squeeze(table: Address, size: int) -> Address:
-    """Move the positions to the front of the table."""
-    kept = slot = 0
-    while slot < size:
-        position = load_i32(table + 4 * slot)
-        store_u32(table + 4 * kept, position)
-        kept += position != _EMPTY
-        slot += 1
-    return table

@@ -1,77 +1,24 @@
 """`set` and `frozenset`.
 
 Members are stored in insertion order, which `stored()` gives to consumers that are blind to order. Real
-iteration works out CPython's order, and bails out where the set's history hides it.
+iteration is in CPython's order, so each operation here builds its result by the steps that CPython takes.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 from mapfold.runtime import syntax
 from mapfold.runtime.arguments import STARRED
 from mapfold.runtime.containers.hashing import hash_of
-from mapfold.runtime.containers.set_order import python_hash, table_layout
-from mapfold.runtime.containers.tables import ABSENT, Table
-from mapfold.runtime.intrinsics import Address, allocate, bail, load_i32, store_i64, wrap
+from mapfold.runtime.containers.ordered_table import OrderedTable
+from mapfold.runtime.containers.ordered_table import in_any_order as in_any_order
+from mapfold.runtime.intrinsics import bail, wrap
 from mapfold.runtime.markers import models, outlined, replaces, unchecked
 
 
-class AnySet(Table):
-    def __init__(self) -> None:
-        Table.__init__(self)
-        self.order_is_known = True
-
+class AnySet(OrderedTable):
     def new(self) -> Any:
         """An empty set of this kind."""
         bail()
-
-    def forget_order(self) -> None:
-        """For a set that CPython did not build by single adds, in the stored order."""
-        self.order_is_known = False
-
-    def include(self, iterable: Any) -> None:
-        if isinstance(iterable, (Table, dict)):
-            self.forget_order()  # CPython sizes the table for these beforehand
-        for member in in_any_order(iterable):
-            self.enter(member)
-
-    def exclude(self, member: Any) -> bool:
-        position = self.find(member)
-        if position == ABSENT:
-            return False
-        self.forget_order()
-        self.remove_at(position)
-        return True
-
-    def __iter__(self) -> Iterator[Any]:
-        return self.members_at(self.positions_in(self.python_order(), self.version))
-
-    @outlined
-    @unchecked
-    def python_order(self) -> Address:
-        if not self.order_is_known and self.length > 1:
-            bail()
-        hashes = allocate(8 * self.length)
-        index = 0
-        while index < self.length:
-            store_i64(hashes + 8 * index, python_hash(self.members[self.first + index]))
-            index += 1
-        return table_layout(hashes, self.length)
-
-    @unchecked
-    def positions_in(self, order: Address, version: int) -> Iterator[int]:
-        index = 0
-        while self.version == version:
-            if index == self.length:
-                return
-            yield self.first + load_i32(order + 4 * index)
-            index += 1
-        bail()
-
-    def derived(self) -> Any:
-        result = self.new()
-        result.forget_order()
-        return result
 
     def copy(self) -> Any:
         result = self.new()
@@ -79,10 +26,7 @@ class AnySet(Table):
         return result
 
     def union(self, *others: Any) -> Any:
-        result = self.copy()
-        for other in others:
-            result.include(other)
-        return result
+        return union_of_all(self, others)
 
     def intersection(self, *others: Any) -> Any:
         if len(others) == 0:
@@ -90,36 +34,39 @@ class AnySet(Table):
         other = others[0]
         if hasattr(other, "__next__"):
             bail("set.intersection with an iterator")  # CPython may leave some of it unread
-        result = self.derived()
+        result = self.new()
         # Of two equal members, such as 1 and 1.0, CPython keeps the one from the side that it loops over.
         if isinstance(other, AnySet) and other.length > self.length:
-            result.include_shared(self, other)
+            result.include_filtered(self, other, True)
         else:
-            result.include_shared(other, self)
+            result.include_filtered(other, self, True)
+        if isinstance(other, AnySet) and other is self:
+            result.forget_order()
         return result if len(others) == 1 else result.intersection(*others[1:])
 
     def difference(self, *others: Any) -> Any:
         if len(others) == 0:
             return self.copy()
-        result = self.derived()
-        result.include_unshared(self, _as_set(others[0]))
-        return result if len(others) == 1 else result.difference(*others[1:])
+        result, other = self.new(), others[0]
+        can_search = isinstance(other, AnySet) or type(other) is dict
+        # CPython's choice between the two ways shows only in the order.
+        if can_search and not (result.order_is_wanted() and self.length >> 2 > len(other)):
+            result.include_filtered(self, other, False)
+        else:
+            result.include(self)
+            result.exclude_all(other)
+        if len(others) > 1:
+            for other in others[1:]:
+                result.exclude_all(other)
+        return result
 
     def symmetric_difference(self, other: Any, /) -> Any:
         other = _as_set(other)
-        result = self.difference(other)
-        result.include_unshared(other, self)
+        result = self.new()
+        result.forget_order()
+        result.insert_filtered(self.stored(), other, False)
+        result.insert_filtered(other.stored(), self, False)
         return result
-
-    def include_shared(self, source: Any, other: "AnySet") -> None:
-        for member in in_any_order(source):
-            if member in other:
-                self.enter(member)
-
-    def include_unshared(self, source: "AnySet", other: "AnySet") -> None:
-        for member in source.stored():
-            if member not in other:
-                self.enter(member)
 
     def isdisjoint(self, other: Any, /) -> bool:
         for member in in_any_order(other):
@@ -178,6 +125,9 @@ class FrozenSet(AnySet):
     def new(self) -> "FrozenSet":
         return FrozenSet()
 
+    def copy(self) -> "FrozenSet":
+        return self
+
     @outlined
     @unchecked
     def hash_value(self) -> int:
@@ -193,7 +143,7 @@ class Set(AnySet):
         return Set()
 
     def add(self, member: Any, /) -> None:
-        self.enter(member)
+        self.insert(member)
 
     def discard(self, member: Any, /) -> None:
         self.exclude(member)
@@ -208,12 +158,9 @@ class Set(AnySet):
         if self.length > 1:
             bail()  # which member goes depends on earlier pops too
         member = self.members[self.first]
+        self.forget_order()
         self.exclude(member)
         return member
-
-    def clear(self) -> None:
-        Table.clear(self)
-        self.order_is_known = True
 
     def update(self, *others: Any) -> None:
         for other in others:
@@ -221,8 +168,7 @@ class Set(AnySet):
 
     def difference_update(self, *others: Any) -> None:
         for other in others:
-            for member in in_any_order(other):
-                self.exclude(member)
+            self.exclude_all(other)
 
     def intersection_update(self, *others: Any) -> None:
         self.become(self.intersection(*others))
@@ -232,6 +178,7 @@ class Set(AnySet):
 
     def become(self, other: AnySet) -> None:
         self.clear()
+        self.forget_order()
         self.include(other)
 
     def __ior__(self, other: Any) -> Any:
@@ -261,15 +208,37 @@ class Set(AnySet):
 
 @replaces((AnySet.union, STARRED))
 def union_of_all(first: AnySet, others: Any) -> Any:
-    result = first.copy()
+    result = first.new()
+    result.include(first)
     for other in others:
-        result.include(other)
+        if not (isinstance(other, AnySet) and other is first):
+            result.include(other)
     return result
 
 
-def in_any_order(iterable: Any) -> Any:
-    """The same items, for a consumer to which their order makes no difference."""
-    return iterable.stored() if isinstance(iterable, AnySet) else iterable
+@replaces((set.union, STARRED))
+def union_of_sets(sets: Any) -> Any:
+    return union_of_all(_first_set(sets), sets[1:])
+
+
+@replaces((AnySet.intersection, STARRED))
+def intersection_of_all(first: AnySet, others: Any) -> Any:
+    if len(others) == 0:
+        return first.copy()
+    result = first
+    for other in others:
+        result = result.intersection(other)
+    return result
+
+
+@replaces((set.intersection, STARRED))
+def intersection_of_sets(sets: Any) -> Any:
+    return intersection_of_all(_first_set(sets), sets[1:])
+
+
+def _first_set(sets: Any) -> Any:
+    first = sets[0] if len(sets) else None
+    return first if isinstance(first, Set) else bail()
 
 
 def _as_set(iterable: Any) -> Any:
@@ -285,7 +254,11 @@ def set_of(iterable: Any = (), /) -> Set:
 
 @replaces(frozenset)
 def frozenset_of(iterable: Any = (), /) -> FrozenSet:
+    if isinstance(iterable, FrozenSet):
+        return iterable
     result = FrozenSet()
+    if isinstance(iterable, Set):
+        result.forget_order()  # newer Pythons take over the table of a set that nothing else holds
     result.include(iterable)
     return result
 

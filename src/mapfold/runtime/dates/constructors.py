@@ -1,14 +1,16 @@
-"""The ways to make a `date` or a `datetime`."""
+"""The ways to make a `date`, a `time` or a `datetime`."""
 
-from datetime import date, datetime
+from datetime import date, datetime, time
 from typing import Any
 
+from mapfold.runtime.dates.clock import Time, as_time
 from mapfold.runtime.dates.durations import SECOND, new_duration, offset_of
 from mapfold.runtime.dates.local_time import offset_at_timestamp
 from mapfold.runtime.dates.moments import (
     EPOCH,
     Date,
     DateTime,
+    as_model,
     c_int,
     checked_date,
     checked_datetime,
@@ -44,6 +46,19 @@ def new_datetime(
     tzinfo: Any = None,
 ) -> DateTime:
     return checked_datetime((year, month, day, hour, minute, second, microsecond), offset_of(tzinfo))
+
+
+@replaces(time)
+def new_time(hour: int = 0, minute: int = 0, second: int = 0, microsecond: int = 0) -> Time:
+    return checked_datetime((1, 1, 1, hour, minute, second, microsecond), None).time()
+
+
+@replaces(datetime.combine)
+def combine(date: Any, time: Any) -> DateTime:
+    day, clock = as_model(date), as_time(time)
+    return DateTime(
+        day.year, day.month, day.day, clock.hour, clock.minute, clock.second, clock.microsecond, None
+    )
 
 
 @replaces(date.fromordinal)

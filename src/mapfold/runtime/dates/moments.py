@@ -1,13 +1,14 @@
 """The models of `date` and `datetime`."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from time import struct_time
 from typing import Any, NamedTuple
 
 from mapfold.runtime.dates import gregorian
+from mapfold.runtime.dates.clock import Time
 from mapfold.runtime.dates.durations import (
     DAY,
     HOUR,
@@ -27,6 +28,7 @@ from mapfold.runtime.markers import by_case, folded, models, outlined, unchecked
 from mapfold.runtime.text.views import require_int
 
 EPOCH = gregorian.EPOCH_ORDINAL * DAY
+UNKNOWN_DST = -1
 
 
 class IsoCalendarDate(NamedTuple):
@@ -46,6 +48,20 @@ class TimeTuple:
     tm_sec: int
     tm_wday: int
     tm_yday: int
+    tm_isdst: int
+
+    def parts(self) -> tuple[int, int, int, int, int, int, int, int, int]:
+        clock = self.tm_hour, self.tm_min, self.tm_sec
+        return self.tm_year, self.tm_mon, self.tm_mday, *clock, self.tm_wday, self.tm_yday, self.tm_isdst
+
+    def __len__(self) -> int:
+        return len(self.parts())
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.parts()[index]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.parts())
 
 
 @models(date)
@@ -72,9 +88,8 @@ class Date(Ordered):
 
     def timetuple(self) -> "TimeTuple":
         year, month, day, hour, minute, second, _ = self.fields()
-        return TimeTuple(
-            year, month, day, hour, minute, second, self.weekday(), gregorian.day_of_year(year, month, day)
-        )
+        day_of_year = gregorian.day_of_year(year, month, day)
+        return TimeTuple(year, month, day, hour, minute, second, self.weekday(), day_of_year, UNKNOWN_DST)
 
     def replace(self, year: Any = ..., month: Any = ..., day: Any = ...) -> "Date":
         return checked_date(_given(year, self.year), _given(month, self.month), _given(day, self.day))
@@ -175,6 +190,9 @@ class DateTime(Date):
 
     def date(self) -> Date:
         return Date(self.year, self.month, self.day)
+
+    def time(self) -> Time:
+        return Time(self.hour, self.minute, self.second, self.microsecond)
 
     def utcoffset(self) -> Duration | None:
         offset = self.offset

@@ -8,6 +8,8 @@ from mapfold.runtime.iteration import (
     functions,
     groups,
     ranges,
+    sharing,
+    spreads,
     streams,
     sums,
 )
@@ -20,6 +22,8 @@ __all__ = [
     "functions",
     "groups",
     "ranges",
+    "sharing",
+    "spreads",
     "streams",
     "sums",
 ]

@@ -11,7 +11,7 @@ from mapfold.runtime.iteration.sums import add_exactly, is_finite
 from mapfold.runtime.markers import by_case, replaces, unchecked
 
 _SLACK = 2.0**-48  # well above the error of two roundings
-_EXACT_AS_FLOAT = 1 << 53
+EXACT_AS_FLOAT = 1 << 53
 
 
 class ExactSum:
@@ -97,7 +97,7 @@ def mean(data: Any) -> float:
         else:
             bail()
         count += 1
-    if count == 0 or not -_EXACT_AS_FLOAT < whole < _EXACT_AS_FLOAT:
+    if count == 0 or not -EXACT_AS_FLOAT < whole < EXACT_AS_FLOAT:
         bail()
     if floating is None:
         return whole // count if whole % count == 0 else whole / count

@@ -75,3 +75,18 @@ def attrgetter(*names: Any) -> AttributeGetter:
     if len(names) == 0:
         bail()
     return AttributeGetter(_split_paths(names))
+
+
+@models(operator.methodcaller)
+@dataclass(frozen=True, eq=False)
+class MethodCaller:
+    name: str
+    arguments: tuple[Any, ...]
+
+    def __call__(self, receiver: Any, /) -> Any:
+        return getattr(receiver, self.name)(*self.arguments)
+
+
+@replaces(operator.methodcaller)
+def methodcaller(name: str, /, *arguments: Any) -> MethodCaller:
+    return MethodCaller(name, arguments) if isinstance(name, str) else bail()

@@ -9,8 +9,6 @@ from mapfold.runtime.intrinsics import (
     allocate,
     bail,
     fill_bytes,
-    float_bits,
-    known_ascii,
     leading_zeros,
     load_address,
     load_i64,
@@ -102,29 +100,9 @@ def distinct_keys(entry: Address) -> tuple[Address, int]:
     return keys, distinct
 
 
-@by_case
-def assign(entry: Address, key: Any, value: Any) -> None:
-    if not isinstance(key, str):
-        bail()
-    if value is not None and not isinstance(value, (str, int, float)):
-        bail("storing this type in a dict from json.loads")
-    target = _place_for(entry, key)
-    if isinstance(value, str):
-        store_address(target, text_address(value))
-        tag = text_size(value) << 8 | (tape.ASCII_TEXT if known_ascii(value) else tape.TEXT)
-    elif isinstance(value, bool):
-        tag = tape.TRUE if value else tape.FALSE
-    elif value is None:
-        tag = tape.NULL
-    else:
-        store_i64(target, float_bits(value) if isinstance(value, float) else value)
-        tag = tape.FLOAT if isinstance(value, float) else tape.INT
-    store_i64(target + 8, tag)
-
-
 @outlined
 @unchecked
-def _place_for(entry: Address, name: str) -> Address:
+def place_for(entry: Address, name: str) -> Address:
     """The entry to store a new value in. That of a container stays, for whoever still holds it."""
     found = find(entry, name)
     if found != null_address() and not within(load_u8(found + 8), tape.ARRAY, tape.OBJECT):

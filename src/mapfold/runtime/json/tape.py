@@ -7,6 +7,8 @@ An entry is two words: a payload, and a tag that is `size << 8 | kind`.
     text, RAW_*    where its bytes lie     how many
     ARRAY          the end of its items    how many
     OBJECT         the end of its members  the offset of its last key from this entry, or 0
+    MOVED          as for the array it was  the offset of the array that has taken its place
+    LINK           a container's entry
 
 A third word after an object's entry counts the changes to its keys, for loops over them to check.
 A member is a key, then its value. A key is its decoded bytes' address and size, and the offset of the key
@@ -40,8 +42,10 @@ from mapfold.runtime.numbers.parsing import parse_float, parse_int
 from mapfold.runtime.text.unicode import within
 
 # The raw kinds are decoded when first read.
-TEXT, ASCII_TEXT, INT, FLOAT, NULL, FALSE, TRUE, ARRAY, OBJECT, RAW_TEXT, RAW_INT, RAW_FLOAT = range(12)
-_DOCUMENT = 12
+TEXT, ASCII_TEXT, INT, FLOAT, NULL, FALSE, TRUE, ARRAY, MOVED, OBJECT, RAW_TEXT, RAW_INT, RAW_FLOAT, LINK = (
+    range(14)
+)
+_DOCUMENT = 14
 
 ENTRY_SIZE = 16
 KEY_SIZE = 24
@@ -269,9 +273,11 @@ def _refuse_non_finite(at: Address) -> None:
 
 @outlined
 @unchecked
-def settle(entry: Address) -> int:
-    """Decode a raw entry in place, and return its new tag."""
+def settle(entry: Address) -> Address:
+    """Decode a raw entry in place, or follow a link."""
     address, tag = load_address(entry), load_i64(entry + 8)
+    if tag & 0xFF == LINK:
+        return address
     if tag & 0xFF == RAW_TEXT:
         address, size = unescape(address, tag >> 8)
         store_address(entry, address)
@@ -283,7 +289,13 @@ def settle(entry: Address) -> int:
         store_i64(entry, float_bits(parse_float(make_text(address, tag >> 8, True))))
         tag = FLOAT
     store_i64(entry + 8, tag)
-    return tag
+    return entry
+
+
+@unchecked
+def current(array: Address) -> Address:
+    """The entry that an array's items now follow."""
+    return array + size_of(array) if unlikely(load_u8(array + 8) == MOVED) else array
 
 
 def size_of(entry: Address) -> int:

@@ -1,6 +1,6 @@
 """`json.loads`, whose objects and arrays are views of a tape. Only what is read gets built.
 
-An object can lose members, and gain numbers and strings. An array cannot change.
+They can change, and take in whatever a tape can hold: numbers, strings, `None` and each other.
 """
 
 import json
@@ -8,27 +8,34 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from mapfold.runtime.arguments import keywords_of
 from mapfold.runtime.containers.comparing import equal_sequences, occurrences, occurs, same
+from mapfold.runtime.containers.dicts import SetLikeView, assign_pairs
 from mapfold.runtime.containers.indexes import position_of
 from mapfold.runtime.intrinsics import (
     Address,
+    allocate,
     bail,
+    float_bits,
     float_from_bits,
     known_ascii,
     load_address,
     load_i64,
     make_text,
     null_address,
+    store_address,
+    store_i64,
     text_address,
     text_size,
     unlikely,
 )
 from mapfold.runtime.json import members, tape
 from mapfold.runtime.json.tape import ENTRY_SIZE, KEY_SIZE
-from mapfold.runtime.markers import models, outlined, replaces, unchecked
+from mapfold.runtime.markers import by_case, models, outlined, replaces, unchecked
 from mapfold.runtime.text.views import require_text
 
-# Indexing an array of containers is a walk, so a loop over indexes is quadratic. Longer walks bail out.
+# Indexing an array of containers is a walk, so a loop over indexes is quadratic. So is a loop of
+# changes to an array. Past this many items, both bail out.
 _LONGEST_WALK = 1024
 
 
@@ -45,7 +52,8 @@ def loads(s: str) -> Any:
 def value_at(entry: Address) -> Any:
     tag = load_i64(entry + 8)
     if tag & 0xFF >= tape.RAW_TEXT:
-        tag = tape.settle(entry)
+        entry = tape.settle(entry)
+        tag = load_i64(entry + 8)
     kind = tag & 0xFF
     if kind <= tape.ASCII_TEXT:
         return make_text(load_address(entry), tag >> 8, kind == tape.ASCII_TEXT)
@@ -55,11 +63,31 @@ def value_at(entry: Address) -> Any:
         return JsonObject(entry)
     if kind == tape.FLOAT:
         return float_from_bits(load_i64(entry))
-    if kind == tape.ARRAY:
+    if kind >= tape.ARRAY:
         return JsonArray(entry)
     if kind == tape.NULL:
         return None
     return kind == tape.TRUE
+
+
+@by_case
+def _store(target: Address, value: Any) -> None:
+    if isinstance(value, str):
+        store_address(target, text_address(value))
+        tag = text_size(value) << 8 | (tape.ASCII_TEXT if known_ascii(value) else tape.TEXT)
+    elif isinstance(value, (JsonArray, JsonObject)):
+        store_address(target, value.entry)
+        tag = tape.LINK
+    elif isinstance(value, bool):
+        tag = tape.TRUE if value else tape.FALSE
+    elif value is None:
+        tag = tape.NULL
+    elif type(value) is int or type(value) is float:
+        store_i64(target, float_bits(value) if isinstance(value, float) else value)
+        tag = tape.FLOAT if isinstance(value, float) else tape.INT
+    else:
+        bail("storing this type in a value from json.loads")
+    store_i64(target + 8, tag)
 
 
 @models(list)
@@ -68,21 +96,21 @@ class JsonArray:
     entry: Address
 
     def __len__(self) -> int:
-        return tape.size_of(self.entry)
-
-    def __bool__(self) -> bool:
-        return tape.size_of(self.entry) != 0
+        return tape.size_of(tape.current(self.entry))
 
     def __iter__(self) -> Iterator[Any]:
-        item, end = self.entry + ENTRY_SIZE, load_address(self.entry)
+        array = tape.current(self.entry)
+        item, end, tag = array + ENTRY_SIZE, load_address(array), load_i64(self.entry + 8)
         while item < end:
             yield value_at(item)
             item = tape.after(item)
+            if unlikely(load_i64(self.entry + 8) != tag):
+                bail()  # it has changed
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return list(self)[index]
-        return value_at(_item(self.entry, position_of(index, len(self))))
+        return value_at(_item(tape.current(self.entry), position_of(index, len(self))))
 
     def __contains__(self, item: Any) -> bool:
         return occurs(item, self)
@@ -98,8 +126,59 @@ class JsonArray:
     def __ne__(self, other: Any) -> bool:
         return not self == other
 
-    def __iadd__(self, other: Any) -> Any:
-        bail("changing a list from json.loads")
+    def become(self, items: list[Any]) -> None:
+        """Every change is made to a copy, which then takes this array's place."""
+        store_i64(self.entry + 8, (_new_array(items) - self.entry) << 8 | tape.MOVED)
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        items = self.copy()
+        items[position_of(index, len(items))] = value
+        self.become(items)
+
+    def __iadd__(self, iterable: Any) -> "JsonArray":
+        self.extend(iterable)
+        return self
+
+    def append(self, item: Any, /) -> None:
+        self.insert(len(self), item)
+
+    def insert(self, index: Any, item: Any, /) -> None:
+        items = self.copy()
+        items.insert(index, item)
+        self.become(items)
+
+    def extend(self, iterable: Any, /) -> None:
+        if not isinstance(iterable, (list, tuple)):
+            bail("extending a list from json.loads with this type")  # its code might read the list
+        items = self.copy()
+        items.extend(iterable)
+        self.become(items)
+
+    def pop(self, index: Any = -1, /) -> Any:
+        items = self.copy()
+        item = items.pop(index)
+        self.become(items)
+        return item
+
+    def remove(self, value: Any, /) -> None:
+        self.pop(self.index(value))
+
+    def clear(self) -> None:
+        self.become([])
+
+    def reverse(self) -> None:
+        self.become(self.copy()[::-1])
+
+    def sort(self, *, key: Any = None, reverse: Any = False) -> None:
+        items = self.copy()
+        self.clear()  # as in CPython, for the key function
+        try:
+            items.sort(key=key, reverse=reverse)
+        except Exception:
+            bail()
+        if len(self):
+            bail()
+        self.become(items)
 
     def copy(self) -> list[Any]:
         return list(self)
@@ -109,6 +188,21 @@ class JsonArray:
 
     def index(self, value: Any, /) -> int:
         return list(self).index(value)
+
+
+@outlined
+@unchecked
+def _new_array(items: list[Any]) -> Address:
+    if len(items) > _LONGEST_WALK:
+        bail()
+    array = allocate(ENTRY_SIZE * (len(items) + 1))
+    end = array + ENTRY_SIZE
+    for item in items:
+        _store(end, item)
+        end += ENTRY_SIZE
+    store_address(array, end)
+    store_i64(array + 8, len(items) << 8 | tape.ARRAY)
+    return array
 
 
 @outlined
@@ -167,7 +261,21 @@ class JsonObject:
         return default if found == null_address() else value_at(found)
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        members.assign(self.entry, key, value)
+        if not isinstance(key, str):
+            bail()
+        _store(members.place_for(self.entry, key), value)
+
+    def setdefault(self, key: Any, default: Any = None, /) -> Any:
+        if key not in self:
+            self[key] = default
+        return self[key]
+
+    def update(self, source: Any = (), /, **more: Any) -> None:
+        assign_pairs(self, source)
+        keywords_of(more).assign_to(self)
+
+    def __or__(self, other: Any) -> Any:
+        return self.copy() | other
 
     def __delitem__(self, key: Any) -> None:
         self.pop(key)
@@ -224,7 +332,10 @@ class _View:
 
 @models(type({}.keys()))
 @dataclass(frozen=True, eq=False)
-class Keys(_View):
+class Keys(SetLikeView):
+    def __reversed__(self) -> Iterator[str]:
+        bail("reversing a dict from json.loads")
+
     def __iter__(self) -> Iterator[str]:
         return self.source.__iter__()
 
