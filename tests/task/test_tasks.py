@@ -50,7 +50,7 @@ def test_a_full_table_drains_to_runs_in_one_file(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("observed", range(16))
 def test_early_combining_keeps_what_is_observed(tmp_path, monkeypatch, observed):
-    monkeypatch.setattr(shuffle, "TABLE_LIMIT", 25_000)
+    monkeypatch.setattr(shuffle, "TABLE_LIMIT", 40_000)
     values = range(-1000, 29_000, 3)
     result = run_task(
         Task(MemorySource(values), Step("mapper", keyed), RunSink(str(tmp_path), None, observed))
@@ -100,6 +100,19 @@ def test_every_pair_is_checked(tmp_path, observed):
         shuffled(tmp_path, [(Pair(1, b"x"), 1), (Pair(1, memoryview(b"x")), 1)], observed)
 
 
+def test_a_value_that_is_yielded_again_is_copied_again(tmp_path):
+    def mapper(_, count):
+        seen = []
+        for number in range(count):
+            seen.append(number)
+            yield "k", seen
+            yield "k", (seen,)
+            yield "k", b"same"
+
+    result = run_task(Task(MemorySource([2]), Step("mapper", mapper), RunSink(str(tmp_path))))
+    assert groups(result) == {"k": [[0], ([0],), b"same", [0, 1], ([0, 1],), b"same"]}
+
+
 def test_a_stop_iteration_does_not_end_the_input():
     with pytest.raises(RuntimeError):
         list(mapfold.map_reduce(lambda key, value: next(iter([])))([1, 2]))
@@ -128,7 +141,7 @@ def test_merging_keeps_order_across_runs_and_reads(tmp_path, sizes):
         expected.setdefault(key, []).append(value)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(shuffle, "TABLE_LIMIT", 60_000)
-        patch.setattr(shuffle, "ENTRY_VALUES", 2)
+        patch.setattr(shuffle, "ENTRY_SIZE", 2000)
         result = shuffled(tmp_path, pairs)
     merged = groups(result)
     assert merged == expected

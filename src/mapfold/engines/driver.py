@@ -25,6 +25,8 @@ from mapfold.task.sources import KeyRange, PageSource, Source
 # Spare tasks even out the workers' loads, where they add little to a shuffle: when a small input has proved
 # slow, and when CPython reduces key ranges. Other tasks are large, and are evened out by their `Crew`.
 _SMALL_TASKS_PER_WORKER = 4
+# Records are slow if the calling process got through fewer than this before its patience ran out.
+_FEW_RECORDS = 10_000
 
 
 class Report(NamedTuple):
@@ -95,12 +97,13 @@ class Driver:
         if not sources or reason_to_stay(stage):
             return _run_here(stage, sources, sink)
         native = self._options.native is not False
+        is_slow = 0 < sum(result.progress.records for result in done) < _FEW_RECORDS
 
         def run(sink: Sink) -> list[Result]:
             # Sources of one kind share their code, which forked workers then inherit.
             kinds = {type(source): compiled(Task(source, stage.step, sink, native)) for source in sources}
             reduces_in_cpython = KeyRange in kinds and kinds[KeyRange].shapes is None
-            parts = self._divide(sources, small=bool(done) or reduces_in_cpython)
+            parts = self._divide(sources, small=is_slow or reduces_in_cpython)
             return self._run_crew([kinds[type(part)]._replace(source=part) for part in parts])
 
         try:

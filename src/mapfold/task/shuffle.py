@@ -25,8 +25,8 @@ _OTHER_KEY_SIZE = 350
 _TOTAL_SIZE = 32
 _GROUP_SIZE = 128
 
-# A larger group is cut into neighbouring entries, so that its values can stream.
-ENTRY_VALUES = 4096
+# A group of more bytes is cut into neighbouring entries, so that its values can stream.
+ENTRY_SIZE = 32 << 10
 
 # Combining a group no larger than its summary would gain nothing.
 _MAX_STAND_INS = 4
@@ -43,7 +43,7 @@ Values = tuple[bytes, int]
 class _Group(bytearray):
     """The items of a key's latest `length` values, which follow those of its `full` entries.
 
-    Marshalling each value as it comes copies it while it is in the CPU's cache, into a fifth of the memory.
+    Marshalling each value as it comes copies it while it is in the CPU's cache, and into far less memory.
     """
 
     __slots__ = ("full", "length")
@@ -115,30 +115,34 @@ class Grouper:
 
     def _collect(self, pairs: Iterable[Any]) -> None:
         groups, room = self._table, self._room
+        stored, item = object(), b""
         for pair in pairs:
             key, value = pair if type(pair) is tuple and len(pair) == 2 else as_pair(pair)
             if type(key) is not str and type(key) not in SCALAR_KEY_TYPES:
                 check_key(key)
-            if type(value) is not int:
-                if self.only_ints:
+            # Many pairs in a row often share one value. What is stored is immutable, or a private copy.
+            if value is not stored:
+                if self.only_ints and type(value) is not int:
                     self.stop_combining()
-                if type(value) not in ATOMS:
-                    value = store(value)
-                    self._pickled |= type(value) is bytes
+                if type(value) in ATOMS:
+                    stored = value
+                else:
+                    stored = store(value)
+                    self._pickled |= type(stored) is bytes
+                item = dumps(stored, MARSHAL_VERSION)
             group = groups.get(key)
             if group is None:
                 room -= self._admit(key) + _GROUP_SIZE
                 group = groups[key] = _Group()
                 group.full, group.length = None, 0
-            elif group.length == ENTRY_VALUES:
+            elif len(group) >= ENTRY_SIZE:
                 self._close_entry(group)
-            item = dumps(value, MARSHAL_VERSION)
             group.length += 1
             group += item
             room -= len(item)
             if room < 0:
                 self.drain()
-                room = self._room
+                room, stored = self._room, object()
         self._room = room
 
     def _admit(self, key: Any) -> int:
