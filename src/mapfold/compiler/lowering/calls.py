@@ -146,14 +146,20 @@ def _call_unregistered(e: Emitter, function: Any, args: Sequence[Value], keyword
     if hasattr(function, "__objclass__") and args:
         return e.by_case(args[0], lambda self: _call_unbound(e, function, self, args[1:], keywords))
     if type(function).__name__ == "_lru_cache_wrapper":
-        wrapped = outside.read(e, function, "function", None, is_fixed=False)
-        apply(e, protocols.require_distinguishable, record(tuple, [*args, *keywords.values()]))
-        return apply(e, protocols.require_immutable, call(e, wrapped, args, keywords))
+        return _call_past_cache(e, function, args, keywords)
     if type(function) in (operator.itemgetter, operator.attrgetter):
         return call(e, apply(e, type(function), *map(constant, function.__reduce__()[1])), args, keywords)
     if is_standard(type(function).__module__):
         return _refuse(function)
     return _call_object(e, constant(function), args, keywords)
+
+
+def _call_past_cache(e: Emitter, cached: Any, args: Sequence[Value], keywords: Keywords) -> Value:
+    if outlining.is_running(e, getattr(cached.__wrapped__, "__code__", None)):
+        raise Unsupported("recursion through an `lru_cache`")  # which may take for ever without it
+    wrapped = outside.read(e, cached, "function", None, is_fixed=False)
+    apply(e, protocols.require_distinguishable, record(tuple, [*args, *keywords.values()]))
+    return apply(e, protocols.require_immutable, call(e, wrapped, args, keywords))
 
 
 def _call_unbound(e: Emitter, method: Any, self: Value, args: Sequence[Value], keywords: Keywords) -> Value:

@@ -74,7 +74,8 @@ class Emitter:
         self.frames: list[Frame] = []
         self.place: Hashable = key
         self.escaping: list[Edge] = []  # exceptions that leave the function
-        self.has_users_code = False
+        self.sees_outside = False  # users' code or captured data, whose facts others can widen
+        self.reasons: list[str] = []  # for bail-outs below every line of the user's
 
     @property
     def in_runtime(self) -> bool:
@@ -96,7 +97,7 @@ class Emitter:
                 self.walk.gaps.setdefault((frame.callee.code, frame.line), str(stop))
                 return
         if self.caller is not None:
-            self.caller.report(stop)
+            self.reasons.append(str(stop))
         elif self.frames:
             self.walk.gaps.setdefault((self.frames[-1].callee.code, self.frames[-1].line), str(stop))
 
@@ -252,10 +253,11 @@ class Emitter:
         """Run `action` on each variant, and merge the results."""
         if not isinstance(value.type, Union):
             return action(value)
-        gaps = dict(self.walk.gaps)
+        before = dict(self.walk.gaps), self.reasons.copy()
         edges = self.each(self.arms(value), action)
         if len(edges) >= _MANY_VARIANTS and any(edges):
-            self.walk.gaps = gaps  # a JSON value could be anything, but will be what the code expects
+            # A JSON value could be anything, but will be what the code expects.
+            self.walk.gaps, self.reasons = before
         (result,) = self.merge([edge for edge in edges if edge])
         if result.type is not BOOL:
             return result

@@ -54,7 +54,7 @@ class Frame:
         e, place = self.e, self.e.place
         self._waiting[0].append(self._edge(0, variables))
         e.frames.append(self)
-        e.has_users_code |= not self.callee.is_runtime
+        e.sees_outside |= not self.callee.is_runtime
         for self.index, block in enumerate(self.flow.graph.blocks):
             if edges := self._waiting.pop(self.index, None):
                 try:

@@ -14,6 +14,7 @@ from mapfold.compiler.lowering.types import (
     Generator,
     Site,
     Type,
+    Unsupported,
     Value,
     contains,
     generalised,
@@ -35,6 +36,7 @@ class Routine:
     is_recursive: bool = False
     is_settled: bool = True  # nothing in it depends on facts that other code can widen
     text: str = ""
+    reasons: list[str] = field(default_factory=list)
     needs: list["Routine"] = field(default_factory=list)
 
 
@@ -43,6 +45,13 @@ def recurses(e: Emitter, callee: Callee) -> bool:
     if any(frame.callee == callee for frame in e.frames):
         e.facts.establish(("recurses", callee))
     return e.facts.holds(("recurses", callee))
+
+
+def is_running(e: Emitter | None, code: object) -> bool:
+    """Whether the current place is inside a call of this code."""
+    return e is not None and (
+        any(frame.callee.code is code for frame in e.frames) or is_running(e.caller, code)
+    )
 
 
 def _key(e: Emitter, callee: Callee, types: tuple[Type, ...]) -> Hashable:
@@ -74,7 +83,9 @@ def call(e: Emitter, callee: Callee, variables: dict[str, Value]) -> Value:
     if (outer := e.walk.routines.get(e.key)) is not None:
         outer.needs.append(routine)
         outer.is_settled &= routine.is_settled and not routine.is_open
-    result = e.facts.get((key, "result", 0))
+    for reason in routine.reasons:
+        e.report(Unsupported(reason))
+    result = e.facts.get((key, "result"))
     returned = _returned(result)
     if routine.is_open:
         depth = memory.load_context(e, context.CALL_DEPTH, "i64")
@@ -84,7 +95,7 @@ def call(e: Emitter, callee: Callee, variables: dict[str, Value]) -> Value:
     whole = e.emit(f"call {returned} @{routine.name}({', '.join([f'ptr {CONTEXT}', *arguments])})")
     if routine.is_open:
         memory.store_context(e, context.CALL_DEPTH, "i64", depth)
-    _check_status(e, e.emit(f"extractvalue {returned} {whole}, 0"), e.facts.get((key, "raises", 0)))
+    _check_status(e, e.emit(f"extractvalue {returned} {whole}, 0"), e.facts.get((key, "raises")))
     if result is None:
         raise Dead
     leaves = (e.emit(f"extractvalue {returned} {whole}, {1 + index}") for index in range(len(result.leaves)))
@@ -135,9 +146,9 @@ def _compile(e: Emitter, key: Hashable, callee: Callee, parameters: dict[str, Ty
     signature = ", ".join([f"ptr noalias {CONTEXT}", *declared])
     failure = f"%failure = insertvalue {returned} undef, i32 {context.BAILED}, 0\nret {returned} %failure"
     routine.text = inner.function.text(f"define internal {returned} @{name}({signature}) nounwind", failure)
-    routine.is_open = False
-    passed = [*parameters.values(), *filter(None, [e.facts.get((key, "result", 0))])]
-    routine.is_settled &= callee.is_runtime and not e.facts.changed and not inner.has_users_code
+    routine.is_open, routine.reasons = False, inner.reasons[:1]
+    passed = [*parameters.values(), *filter(None, [e.facts.get((key, "result"))])]
+    routine.is_settled &= callee.is_runtime and not e.facts.changed and not inner.sees_outside
     routine.is_settled &= not any(contains(of, (Site, Generator)) for of in passed)
     if routine.is_settled:
         e.facts.keep("settled routines", dict[Hashable, Routine])[key] = routine
@@ -146,9 +157,8 @@ def _compile(e: Emitter, key: Hashable, callee: Callee, parameters: dict[str, Ty
 
 
 def _write_exits(e: Emitter, routine: Routine, returns: list[Edge]) -> str:
-    result = None
     for what, edges in (("result", returns), ("raises", e.escaping)):
-        key = (e.key, what, 0)
+        key = (e.key, what)
         changed, was_known = e.facts.changed, e.facts.get(key)
         for edge in edges:
             e.facts.widen(key, edge.values[0].type)
@@ -157,7 +167,7 @@ def _write_exits(e: Emitter, routine: Routine, returns: list[Edge]) -> str:
             e.facts.changed |= e.facts.get(key) != was_known
         elif not any(contains(edge.values[0].type, Site) for edge in edges):
             e.facts.changed = changed
-    result = e.facts.get((e.key, "result", 0))
+    result = e.facts.get((e.key, "result"))
     returned = _returned(result)
     exits = [(edge.block, [f"i32 {_status(e, edge.values[0].type)}"]) for edge in e.escaping]
     for edge in returns:

@@ -135,13 +135,14 @@ def _captured(e: Emitter, node: Data | Listing) -> Value:
     if e.walk.is_setting_up:
         return _build(e, node)
     e.walk.captured[number] = node
+    e.sees_outside = True
     return memory.load_field(
         e, _holder(e), memory.load_context(e, context.CAPTURED, "ptr"), f"captured{number}"
     )
 
 
 def _build(e: Emitter, node: Data | Listing) -> Value:
-    place = ("captured", id(node))
+    place, e.sees_outside = ("captured", id(node)), True
     if isinstance(node, Listing):
         parts = [value_of(e, part) for part in node.parts]
         e.place = place
