@@ -1,7 +1,6 @@
 """Compiled code is reused whenever it can be, and never when it is stale."""
 
 import os
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from types import ModuleType
 
@@ -14,10 +13,8 @@ from mapfold.compiler import cache
 from mapfold.compiler.captures import Captures
 
 
-def mapper_of(expression, preamble, monkeypatch, name="job"):
-    helpers = ModuleType("helpers")
-    monkeypatch.setitem(sys.modules, "helpers", helpers)
-    names = {"__name__": name, "helpers": helpers}
+def mapper_of(expression, preamble, name="job"):
+    names = {"__name__": name, "helpers": ModuleType("helpers")}
     exec(f"{preamble}\ndef mapper(_, n):\n    yield n, {expression}", names)
     return names["mapper"]
 
@@ -67,26 +64,29 @@ CHANGES = [
     ("n in {1, 2, X}", "X = ...", "3", "4"),
     ("D.year", "import datetime\nD = datetime.date(..., 1, 1)", "2000", "2001"),
     ("N.word", "import types\nN = types.SimpleNamespace(word=...)", "'a'", "'b'"),
+    ("next(csv.reader(['a;b'], D))", "import csv\nclass D(csv.excel): delimiter = ...", "','", "';'"),
+    ("C.word", "class M(type): word = ...\nclass C(metaclass=M): pass", "'a'", "'b'"),
+    ("abs(n)", "__builtins__ = {'abs': ...}", "str", "float"),
 ]
 
 
 @pytest.mark.parametrize(("expression", "preamble", "before", "after"), CHANGES)
-def test_a_change_is_never_missed(monkeypatch, expression, preamble, before, after):
+def test_a_change_is_never_missed(expression, preamble, before, after):
     fingerprints = set()
     mappers = []
     for blank in (before, after):
-        mappers.append(mapper_of(expression, preamble.replace("...", blank), monkeypatch))
+        mappers.append(mapper_of(expression, preamble.replace("...", blank)))
         fingerprints.add(Captures(mappers[-1]).fingerprint)
-    assert repr(list(mappers[0](None, 3))) != repr(list(mappers[1](None, 3))) or "helpers" in preamble
+    assert repr(list(mappers[0](None, 3))) != repr(list(mappers[1](None, 3)))
     if len(fingerprints) == 1:  # They share their code, which must then serve both.
         for mapper in mappers:
             assert repr(run(map_reduce(mapper)([3])).output) == repr(list(mapper(None, 3)))
 
 
 @pytest.mark.parametrize("name", ["statistics", "token", "mapfold"])
-def test_a_job_with_a_standard_modules_name(monkeypatch, name):
+def test_a_job_with_a_standard_modules_name(name):
     for word in "ab":
-        mapper = mapper_of(repr(word), "", monkeypatch, name)
+        mapper = mapper_of(repr(word), "", name)
         assert run(map_reduce(mapper)([3])).output == [(3, word)]
 
 

@@ -148,6 +148,20 @@ def test_a_limit_on_address_space(tmp_path, megabytes, native_records):
     assert (done.stderr, done.stdout) == (b"", b"%d\na\t1\nb\t2\n\n" % native_records)
 
 
+@linux_only
+def test_more_runs_than_file_descriptors(tmp_path):
+    script = """
+import resource, mapfold
+from mapfold.api.configuration import override
+from plain import total, words
+resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))
+with override(native=True, workers=1, split_size=4):
+    print(list(mapfold.map_reduce(words, total)(["a b"] * 40)))
+"""
+    done = python("-c", script, cwd=tmp_path, PYTHONPATH=os.pathsep.join(sys.path))
+    assert (done.stderr, done.stdout) == (b"", b"[('a', 40), ('b', 40)]\n")
+
+
 def test_a_system_without_the_posix_calls(tmp_path):
     script = """
 import mmap, os, llvmlite.binding

@@ -216,8 +216,8 @@ class _Merge:
 
 def _map(path: str) -> mmap.mmap:
     # Writable only because ctypes gives no address for a buffer that is not.
-    with open(path, "r+b") as file:
-        try:
+    try:
+        with open(path, "r+b") as file:
             return mmap.mmap(file.fileno(), 0)
-        except (OSError, OverflowError) as error:
-            raise MemoryError(f"cannot map {path}") from error
+    except (OSError, OverflowError) as error:  # no address space or descriptor to spare
+        raise MemoryError(f"cannot map {path}") from error
