@@ -423,11 +423,11 @@ STATEMENTS = """
     push(`=list.T`, `T`)
     push(`list.int`, `int`)
     `=list.T`[`small`] = `T`
-    `=list.T`[`bound`:`bound`] = `list.T`[:1]
+    if len(@ := `=list.T`) < 20:; >@[`bound`:`bound`] = `list.T`
     `=list.int`[`small`] += `int`
     del `=list.T`[`small`]
     del `=list.T`[`bound`:`bound`:`step`]
-    if len(`=list.T`) < 9:; >`=list.T` = `=list.T` + `list.T`
+    if len(@ := `=list.T`) < 20:; >@ += `list.T`
     `=list.K`.remove(`K`)
     `=list.T`.reverse()
     `=list.O`.sort(reverse=`bool`)

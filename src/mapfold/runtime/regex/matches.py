@@ -15,7 +15,7 @@ from mapfold.runtime.text.views import index_at, piece
 @folded
 def group_number(pattern: re.Pattern[str], group: int | str) -> int:
     number = pattern.groupindex[group] if isinstance(group, str) else group
-    if not 0 <= number <= pattern.groups:
+    if not isinstance(number, int) or not 0 <= number <= pattern.groups:
         raise IndexError("no such group")
     return int(number)
 
