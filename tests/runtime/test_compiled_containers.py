@@ -188,7 +188,7 @@ def test_what_would_differ_bails_out():
     def risky(case, floats):
         if case == 0:
             return len(sorted(floats))
-        return sum(set(floats) - {1.0})
+        return sum(set(floats) ^ {1.0})
 
     compiled = Compiled(risky, 0, [1.0])
     assert compiled(0, [2.0, 1.0]) == 2

@@ -17,6 +17,7 @@ import statistics
 import time
 import unicodedata
 import zlib
+from urllib.parse import urlparse
 
 from native import Compiled
 
@@ -98,21 +99,23 @@ def test_a_users_comparison_is_called_as_cpython_calls_it():
 
 def edited(document):
     record = json.loads(document)
-    tags = record["tags"]
-    tags.append(record["user"])
-    tags.reverse()
-    record["user"].update(seen=tags.pop())
-    record.setdefault("language", "en")
-    return json.dumps(record)
+    record["tags"].append(record["user"])
+    record["user"]["seen"] = [1]
+    return record["tags"][-1]["seen"][0], len(record["tags"])
 
 
-def test_json_values_change_in_place():
-    documents = [
-        '{"tags": [[1], "é", 2.5], "user": {}, "language": 1}',
-        '{"user": {"seen": []}, "tags": [7]}',
-        "{}",
-    ]
+def test_json_values_that_change_are_built():
+    documents = ['{"tags": [[1], "é", 2.5], "user": {}}', '{"user": {"seen": []}, "tags": []}', "{}"]
     check_all(edited, [(document,) for document in documents])
+
+
+def test_urls_split_as_in_cpython():
+    chance = random.Random(4)
+    pieces = ["HTTP", "a1+", ":", "://", "//", "/", "?", "#", "x.org", "=", "9", "@", "a b"]
+    urls = ["".join(chance.choices(pieces, k=size % 8)) for size in range(800)]
+    urls = [url for url in urls if url.count("#") < 2]
+    compiled = check_all(lambda url: tuple(urlparse(url)), [(url,) for url in [*urls, "/é?é#é"]])
+    assert not any(map(compiled.agrees, [" a", "a#b#\n", "//[", "//é", "/a;b"]))
 
 
 def clocks(text):

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from mapfold.runtime.arguments import Keywords, keywords_of
 from mapfold.runtime.intrinsics import (
     VECTOR,
     Address,
     bail,
     drop_lowest_bit,
-    is_constant,
     known_ascii,
     load_u8,
     low_bits,
@@ -32,11 +32,26 @@ _LINE_FEED, _RETURN, _SPACE = b"\n\r "
 Format = tuple[int, int, bool, int]
 
 
+_STOCK_DIALECTS = {"excel": csv.excel, "excel-tab": csv.excel_tab, "unix": csv.unix_dialect}
+
+
+def stock_dialect(name: Any) -> tuple[str, ...]:
+    """The positional arguments for a dialect. The cache of compiled code would miss a change to any other."""
+    if name is ...:
+        return ()
+    if name not in _STOCK_DIALECTS or _settings(csv.get_dialect(name)) != _settings(_STOCK_DIALECTS[name]):
+        raise ValueError("a CSV dialect other than the names excel, excel-tab and unix")
+    return (name,)
+
+
+def _settings(dialect: Any) -> list[Any]:
+    names = "delimiter quotechar escapechar doublequote skipinitialspace lineterminator quoting"
+    return [getattr(dialect, name) for name in names.split()]
+
+
 @folded
-def _format(dialect: str, delimiter: str, quotechar: str, skipinitialspace: bool, quoting: int) -> Format:
-    options = {"delimiter": delimiter, "quotechar": quotechar, "skipinitialspace": skipinitialspace}
-    given = {name: value for name, value in {**options, "quoting": quoting}.items() if value is not ...}
-    found = csv.reader([], dialect, **given).dialect  # type: ignore[arg-type]
+def _format(dialect: Any, names: tuple[str, ...], settings: tuple[Any, ...]) -> Format:
+    found = csv.reader([], *stock_dialect(dialect), **dict(zip(names, settings, strict=True))).dialect
     quote = "" if found.quoting == csv.QUOTE_NONE else found.quotechar or ""
     marks = found.delimiter + quote + "\r\n" + " " * found.skipinitialspace
     if (
@@ -51,28 +66,22 @@ def _format(dialect: str, delimiter: str, quotechar: str, skipinitialspace: bool
 
 
 @replaces(csv.reader)
-def reader(
-    lines: Iterable[str],
-    /,
-    dialect: Any = "excel",
-    *,
-    delimiter: Any = ...,
-    quotechar: Any = ...,
-    skipinitialspace: Any = ...,
-    quoting: Any = ...,
-) -> "Reader":
-    if not (is_constant(delimiter) and is_constant(quotechar)):
-        bail("the CSV dialect is not a constant")
-    return Reader(iter(lines), _format(dialect, delimiter, quotechar, skipinitialspace, quoting))
+def reader(lines: Iterable[str], /, dialect: Any = ..., **settings: Any) -> "Reader":
+    return _reader(lines, dialect, keywords_of(settings))
 
 
 @replaces(csv.DictReader)
 def dict_reader(
-    f: Iterable[str], fieldnames: Any = None, *, delimiter: Any = ..., quotechar: Any = ...
+    f: Iterable[str], fieldnames: Any = None, *, dialect: Any = "excel", **settings: Any
 ) -> "DictReader":
     if not isinstance(fieldnames, (list, tuple)):
         bail("csv.DictReader without a list of field names")
-    return DictReader(reader(f, delimiter=delimiter, quotechar=quotechar), fieldnames)
+    return DictReader(_reader(f, dialect, keywords_of(settings)), fieldnames)
+
+
+def _reader(lines: Iterable[str], dialect: Any, settings: Keywords) -> "Reader":
+    """What `strict` would refuse bails out in any case."""
+    return Reader(iter(lines), _format(dialect, settings.names, settings.contents))
 
 
 @models(type(csv.reader([])))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mapfold.runtime.arguments import keywords_of
+from mapfold.runtime.csv_rows import stock_dialect
 from mapfold.runtime.intrinsics import bail
 from mapfold.runtime.markers import by_case, folded, models, outlined, replaces
 
@@ -15,7 +16,8 @@ Format = tuple[str, str, str, bool]
 
 @folded
 def _format(dialect: str, names: tuple[str, ...], settings: tuple[Any, ...]) -> Format:
-    found = csv.writer(io.StringIO(), dialect, **dict(zip(names, settings, strict=True))).dialect
+    given = dict(zip(names, settings, strict=True))
+    found = csv.writer(io.StringIO(), *stock_dialect(dialect), **given).dialect
     if (
         found.quoting not in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL)
         or found.escapechar is not None
@@ -46,7 +48,7 @@ class Writer:
 
 
 @replaces(csv.writer)
-def writer(stream: Any, /, dialect: Any = "excel", **settings: Any) -> Writer:
+def writer(stream: Any, /, dialect: Any = ..., **settings: Any) -> Writer:
     if not isinstance(stream, io.StringIO):
         bail("csv.writer on other than a StringIO")
     given = keywords_of(settings)

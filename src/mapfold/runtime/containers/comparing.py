@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from datetime import date, time, timedelta
+from types import FunctionType
 from typing import Any
 
 from mapfold.runtime.intrinsics import bail, is_fixed_tuple
@@ -16,12 +17,17 @@ _EQUAL_TO_THEMSELVES = (int, str, type(None), tuple, list, dict, set, frozenset,
 
 @by_case
 def same(left: Any, right: Any) -> bool:
-    """`left is right or left == right`. Identity adds something only for NaN and its like, which bail out."""
-    if left == right:
+    """`left is right or left == right`. Values such as NaN, whose identity is CPython's own, bail out."""
+    if (_has_own_equality(type(left)) and left is right) or left == right:
         return True
     if not isinstance(left, _EQUAL_TO_THEMSELVES) and left != left:
         bail()
     return False
+
+
+@folded
+def _has_own_equality(cls: type) -> bool:
+    return isinstance(cls.__eq__, FunctionType)
 
 
 @by_case

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-from mapfold.runtime.containers.comparing import equal_sequences, occurrences, occurs
+from mapfold.runtime.containers.comparing import equal_sequences, occurrences, occurs, same
 from mapfold.runtime.containers.indexes import as_int, position_of
 from mapfold.runtime.containers.lists import list_of
 from mapfold.runtime.intrinsics import Array, bail, unlikely
@@ -90,8 +90,13 @@ class Deque:
         count = as_int(steps)
         if self.length > 1:
             self.version += 1
-            for _ in range(count % self.length):
-                self.appendleft(self.pop())
+            count %= self.length
+            if 2 * count <= self.length:
+                for _ in range(count):
+                    self.appendleft(self.pop())
+            else:
+                for _ in range(self.length - count):
+                    self.append(self.popleft())
 
     def __len__(self) -> int:
         return self.length
@@ -127,15 +132,23 @@ class Deque:
     def count(self, item: Any, /) -> int:
         return occurrences(item, self)
 
-    def index(self, *item_and_bounds: Any) -> int:
-        return list_of(self).index(*item_and_bounds)
+    def index(self, item: Any, /, *bounds: Any) -> int:
+        if len(bounds) > 0:
+            return list_of(self).index(item, *bounds)
+        version = self.version
+        for position, candidate in enumerate(self):
+            if same(candidate, item):
+                if self.version != version:
+                    bail()
+                return position
+        raise ValueError
 
     def remove(self, item: Any, /) -> None:
         position = self.index(item)
-        while position + 1 < self.length:
-            self[position] = self[position + 1]
-            position += 1
-        self.narrow()
+        while position > 0:
+            self[position] = self[position - 1]
+            position -= 1
+        self.popleft()
 
     def __eq__(self, other: Any) -> Any:
         return equal_sequences(self, other) if isinstance(other, Deque) else NotImplemented

@@ -70,8 +70,8 @@ class Ordered(Dict):
 
 
 @replaces(OrderedDict)
-def ordered_dict_of(source: Any = OMITTED, /) -> Any:
-    return filled(Ordered(), source)
+def ordered_dict_of(source: Any = OMITTED, /, **more: Any) -> Any:
+    return keywords_of(more).assign_to(filled(Ordered(), source))
 
 
 @replaces(OrderedDict.fromkeys)

@@ -9,7 +9,7 @@ from mapfold.runtime import syntax
 from mapfold.runtime.arguments import keywords_of
 from mapfold.runtime.containers.arguments import OMITTED, Omitted
 from mapfold.runtime.containers.comparing import occurs, same
-from mapfold.runtime.containers.sets import AnySet, set_of
+from mapfold.runtime.containers.sets import AnySet, in_any_order, set_of
 from mapfold.runtime.containers.tables import ABSENT, Table
 from mapfold.runtime.intrinsics import Array, bail
 from mapfold.runtime.markers import models, outlined, replaces, unchecked
@@ -227,8 +227,10 @@ class SetLikeView(View):
             return _unordered(other.as_set().intersection(self))
         if type(other) is set and len(other) >= len(self):
             return _unordered(other.intersection(self))
+        if hasattr(other, "__next__"):
+            bail("`&` of a dict's view and an iterator")
         result = _unordered(set_of())
-        result.include_filtered(other, self, True)
+        result.insert_filtered(in_any_order(other), self, True)
         return result
 
     def __ror__(self, other: Any) -> Any:

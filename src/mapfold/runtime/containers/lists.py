@@ -71,7 +71,10 @@ class List(Sequence):
         return item
 
     def remove(self, value: Any, /) -> None:
-        self.pop(self.index(value))
+        position = self.index(value)
+        if position >= self.length:
+            bail()  # a user's `__eq__` shortened the list
+        self.pop(position)
 
     @unchecked
     def __setitem__(self, index: Any, value: Any) -> None:
@@ -100,10 +103,14 @@ class List(Sequence):
         if step == 1:
             self.resize_gap(start, start + count, 0)
             return
-        while count > 0:  # from the back, so that the other positions stay put
-            count -= 1
-            self.pop(start + step * count if step > 0 else start)
-            start += 0 if step > 0 else step
+        if step < 0:
+            start, step = start + (count - 1) * step, -step
+        kept = position = start
+        while count > 0 and position < self.length:
+            self.items[kept] = self.items[position]
+            kept += (position - start) % step != 0 or (position - start) // step >= count
+            position += 1
+        self.length -= count
 
     def reverse(self) -> None:
         self.reverse_from(0)

@@ -20,11 +20,12 @@ class OrderedTable(Table):
         Table.__init__(self)
         self.order_is_known = True
         self.layout: Address | None = None
+        self.is_listed: bool | None = None
         self.wish: bool | None = None  # only its type counts
 
     def want_order(self) -> None:
         """Make `order_is_wanted` hold, from the start, for all sets that are created where this one was."""
-        if self.length < 0:
+        if not may_be(self.is_listed, bool) and self.length < 0:  # a captured set cannot be written to
             self.wish = True
 
     def order_is_wanted(self) -> bool:
@@ -33,7 +34,11 @@ class OrderedTable(Table):
     def forget_order(self) -> None:
         self.order_is_known = False
 
-    def can_tell_order(self) -> bool:
+    def keep_listed_order(self) -> None:
+        """For a set that will not change, whose members were stored in CPython's order."""
+        self.order_is_known, self.is_listed = False, True
+
+    def can_tell_layout(self) -> bool:
         if self.order_is_known:
             return True
         self.want_order()
@@ -58,7 +63,9 @@ class OrderedTable(Table):
         return layout
 
     def __iter__(self) -> Iterator[Any]:
-        if not self.can_tell_order():
+        if self.is_listed:
+            return self.stored()
+        if not self.can_tell_layout():
             bail()
         return self.members_in(self.current_layout(), self.version)
 
@@ -105,7 +112,7 @@ class OrderedTable(Table):
             self.insert(member)
 
     def merge(self, other: "OrderedTable") -> None:
-        if self.keeps_order() and other.can_tell_order():
+        if self.keeps_order() and other.can_tell_layout():
             self.merge_in_order(other, other.current_layout())
             return
         self.forget_order()
@@ -134,7 +141,9 @@ class OrderedTable(Table):
 
     def include_filtered(self, source: Any, other: Any, shared: bool) -> None:
         """Add those of the source's members that are in `other`, or those that are not."""
-        if not isinstance(source, OrderedTable) or (self.keeps_order() and source.can_tell_order()):
+        if not isinstance(source, OrderedTable) or (
+            self.keeps_order() and (source.is_listed or source.can_tell_layout())
+        ):
             self.insert_filtered(source, other, shared)
         else:
             self.forget_order()
@@ -144,6 +153,8 @@ class OrderedTable(Table):
         for member in members:
             if (member in other) == shared:
                 self.insert(member)
+                if shared and self.length == len(other):
+                    return  # as CPython does, which shows in what is left of an iterator
 
 
 def in_any_order(iterable: Any) -> Any:

@@ -4,6 +4,7 @@ Members are stored in insertion order, which `stored()` gives to consumers that 
 iteration is in CPython's order, so each operation here builds its result by the steps that CPython takes.
 """
 
+import sys
 from typing import Any
 
 from mapfold.runtime import syntax
@@ -13,6 +14,8 @@ from mapfold.runtime.containers.ordered_table import OrderedTable
 from mapfold.runtime.containers.ordered_table import in_any_order as in_any_order
 from mapfold.runtime.intrinsics import bail, wrap
 from mapfold.runtime.markers import models, outlined, replaces, unchecked
+
+_SUBSET_STOPS_EARLY = sys.version_info >= (3, 12)
 
 
 class AnySet(OrderedTable):
@@ -32,8 +35,6 @@ class AnySet(OrderedTable):
         if len(others) == 0:
             return self.copy()
         other = others[0]
-        if hasattr(other, "__next__"):
-            bail("set.intersection with an iterator")  # CPython may leave some of it unread
         result = self.new()
         # Of two equal members, such as 1 and 1.0, CPython keeps the one from the side that it loops over.
         if isinstance(other, AnySet) and other.length > self.length:
@@ -81,8 +82,8 @@ class AnySet(OrderedTable):
         return True
 
     def issubset(self, other: Any, /) -> Any:
-        if hasattr(other, "__next__"):
-            bail("set.issubset of an iterator")  # how much of it CPython reads depends on the version
+        if hasattr(other, "__next__") and _SUBSET_STOPS_EARLY:
+            return len(self.intersection(other)) == self.length
         return _as_set(other).issuperset(self)
 
     def __or__(self, other: Any) -> Any:

@@ -198,6 +198,9 @@ class DateTime(Date):
         offset = self.offset
         return None if offset is None else Duration(offset)
 
+    def utctimetuple(self) -> TimeTuple:
+        return TimeTuple(*datetime_at(self.instant(), None).timetuple().parts()[:8], 0)
+
     def timestamp(self) -> float:
         since_epoch = self.instant() - EPOCH
         if self.offset is not None:

@@ -72,6 +72,8 @@ def _writer(part: str, is_aware: bool) -> str:
         return "_write_number(at, {}, {})".format(*_NUMBERS[directive])
     if directive in _NAMES:
         return f"_write_name(at, constant_address({name_table(directive)!r}), {_NAMES[directive]})"
+    if directive == "e":
+        return "_write_unpadded(_write_byte(at, 32) if day < 10 else at, day)"
     if directive == "z":
         return "write_offset(at, offset, False)" if is_aware else "at"
     if directive in ("-d", "-m", "-H", "-I") and date(2001, 1, 1).strftime("%-d") == "1":

@@ -50,7 +50,7 @@ def strftime(format: str, moment: Any, /) -> str:
 def gmtime(seconds: Any, /) -> TimeTuple:
     if not isinstance(seconds, (int, float)):
         bail("the current time")
-    return TimeTuple(*utcfromtimestamp(seconds // 1).timetuple().parts()[:8], 0)
+    return utcfromtimestamp(seconds // 1).utctimetuple()
 
 
 @replaces(time.mktime)

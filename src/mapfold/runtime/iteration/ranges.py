@@ -9,6 +9,8 @@ from mapfold.runtime.containers.indexes import as_int, count_steps, position_of,
 from mapfold.runtime.intrinsics import bail
 from mapfold.runtime.markers import models, replaces
 
+_LONGEST = 1 << 28  # the runtime's loops over a range do not look out for Ctrl-C
+
 
 @models(range)
 @dataclass(frozen=True, eq=False)
@@ -18,6 +20,8 @@ class Range:
     step: int
 
     def __iter__(self) -> Iterator[int]:
+        if len(self) > _LONGEST:
+            bail()
         value = self.start
         while value < self.stop if self.step > 0 else value > self.stop:
             yield value

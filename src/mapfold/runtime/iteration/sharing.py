@@ -3,40 +3,44 @@
 import heapq
 import itertools
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from mapfold.runtime.arguments import STARRED
 from mapfold.runtime.containers.comparing import precedes
 from mapfold.runtime.intrinsics import bail, is_constant
-from mapfold.runtime.iteration.streams import or_bail
-from mapfold.runtime.markers import replaces
+from mapfold.runtime.iteration.adapters import Adapter
+from mapfold.runtime.markers import models, replaces
 
 _MOST_COPIES = 8
+
+
+@models(type(itertools.tee(())[0]))
+@dataclass(frozen=True, eq=False)
+class Tee(Adapter):
+    source: Iterator[Any]
+    seen: list[Any]
+    position: list[int]
+
+    def __next__(self) -> Any:
+        position = self.position[0]
+        if position == len(self.seen):
+            self.seen.append(next(self.source))
+        self.position[0] = position + 1
+        return self.seen[position]
 
 
 @replaces(itertools.tee)
 def tee(iterable: Any, n: Any = 2, /) -> Any:
     if not (is_constant(n) and type(n) is int and 0 < n <= _MOST_COPIES):
         bail("itertools.tee with such a count")
-    if hasattr(iterable, "__next__"):
-        bail("itertools.tee of an iterator")  # which may be a tee itself, and is then copied
+    if isinstance(iterable, Tee):
+        bail("itertools.tee of a tee")  # which Python versions copy differently
     return _copies(iter(iterable), [], n)
 
 
 def _copies(source: Iterator[Any], seen: list[Any], count: int) -> Any:
-    return () if count == 0 else (or_bail(_replay(source, seen)), *_copies(source, seen, count - 1))
-
-
-def _replay(source: Iterator[Any], seen: list[Any]) -> Iterator[Any]:
-    position = 0
-    while True:
-        if position == len(seen):
-            try:
-                seen.append(next(source))
-            except StopIteration:
-                return
-        yield seen[position]
-        position += 1
+    return () if count == 0 else (Tee(source, seen, [0]), *_copies(source, seen, count - 1))
 
 
 @replaces(heapq.merge)

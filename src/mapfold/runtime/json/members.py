@@ -28,14 +28,20 @@ from mapfold.runtime.markers import by_case, outlined, unchecked
 from mapfold.runtime.text.search import same_bytes
 from mapfold.runtime.text.unicode import within
 
+# Finding a key and indexing an array of containers are walks, so loops of them are quadratic.
+# Longer walks bail out.
+LONGEST_WALK = 1024
+
 
 @outlined
 @unchecked
 def _find_text(entry: Address, name: Address, size: int) -> Address:
     """The entry of an object's value for a key, or null."""
-    offset = tape.size_of(entry)
+    offset, steps = tape.size_of(entry), 0
     while offset:
-        key = entry + offset
+        key, steps = entry + offset, steps + 1
+        if unlikely(steps > LONGEST_WALK):
+            bail()
         if load_i64(key + 8) == size and same_bytes(load_address(key), name, size):
             return key + KEY_SIZE
         offset = load_i64(key + 16)
@@ -55,15 +61,21 @@ def name_of(key: Address) -> str:
     return make_text(load_address(key), load_i64(key + 8), False)
 
 
-@unchecked
 def keys_of(entry: Address) -> Iterator[Address]:
+    """Bails out if keys come or go between now and the end."""
+    return _walk(entry, load_i64(entry + ENTRY_SIZE))
+
+
+@unchecked
+def _walk(entry: Address, version: int) -> Iterator[Address]:
     at, count = distinct_keys(entry)
-    end, version = at + 8 * count, load_i64(entry + ENTRY_SIZE)
-    while at < end:
+    end = at + 8 * count
+    while load_i64(entry + ENTRY_SIZE) == version:
+        if at == end:
+            return
         yield load_address(at)
         at += 8
-        if unlikely(load_i64(entry + ENTRY_SIZE) != version):
-            bail()  # it gained or lost a key
+    bail()
 
 
 @outlined

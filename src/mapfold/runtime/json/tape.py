@@ -7,8 +7,6 @@ An entry is two words: a payload, and a tag that is `size << 8 | kind`.
     text, RAW_*    where its bytes lie     how many
     ARRAY          the end of its items    how many
     OBJECT         the end of its members  the offset of its last key from this entry, or 0
-    MOVED          as for the array it was  the offset of the array that has taken its place
-    LINK           a container's entry
 
 A third word after an object's entry counts the changes to its keys, for loops over them to check.
 A member is a key, then its value. A key is its decoded bytes' address and size, and the offset of the key
@@ -35,17 +33,16 @@ from mapfold.runtime.intrinsics import (
     store_i64,
     trailing_zeros,
     unlikely,
+    wrap,
 )
 from mapfold.runtime.json.strings import QUOTE, closing_quote, special_bytes, unescape
 from mapfold.runtime.markers import outlined, unchecked
-from mapfold.runtime.numbers.parsing import parse_float, parse_int
+from mapfold.runtime.numbers.parsing import parse_float
 from mapfold.runtime.text.unicode import within
 
-# The raw kinds are decoded when first read.
-TEXT, ASCII_TEXT, INT, FLOAT, NULL, FALSE, TRUE, ARRAY, MOVED, OBJECT, RAW_TEXT, RAW_INT, RAW_FLOAT, LINK = (
-    range(14)
-)
-_DOCUMENT = 14
+# The raw kinds are decoded when first read, except that a raw int is too large.
+TEXT, ASCII_TEXT, INT, FLOAT, NULL, FALSE, TRUE, ARRAY, OBJECT, RAW_TEXT, RAW_INT, RAW_FLOAT = range(12)
+_DOCUMENT = 12
 
 ENTRY_SIZE = 16
 KEY_SIZE = 24
@@ -233,7 +230,7 @@ def _read_number(entry: Address, start: Address, end: Address) -> Address:
         at = _after_digits(at + (2 if sign == _MINUS or sign == _PLUS else 1), end)
     if at != whole_end:
         _store_span(entry, start, at, RAW_FLOAT)
-    elif unlikely(digits > _SAFE_DIGITS):
+    elif unlikely(digits > _SAFE_DIGITS) and (digits > _SAFE_DIGITS + 1 or wrap(value) < 0):
         if digits > _MOST_DIGITS:
             bail()
         _store_span(entry, start, at, RAW_INT)
@@ -273,29 +270,20 @@ def _refuse_non_finite(at: Address) -> None:
 
 @outlined
 @unchecked
-def settle(entry: Address) -> Address:
-    """Decode a raw entry in place, or follow a link."""
+def settle(entry: Address) -> int:
+    """Decode a raw entry in place, and return its new tag."""
     address, tag = load_address(entry), load_i64(entry + 8)
-    if tag & 0xFF == LINK:
-        return address
     if tag & 0xFF == RAW_TEXT:
         address, size = unescape(address, tag >> 8)
         store_address(entry, address)
         tag = size << 8 | TEXT
     elif tag & 0xFF == RAW_INT:
-        store_i64(entry, parse_int(make_text(address, tag >> 8, True)))
-        tag = INT
+        bail()
     else:
         store_i64(entry, float_bits(parse_float(make_text(address, tag >> 8, True))))
         tag = FLOAT
     store_i64(entry + 8, tag)
-    return entry
-
-
-@unchecked
-def current(array: Address) -> Address:
-    """The entry that an array's items now follow."""
-    return array + size_of(array) if unlikely(load_u8(array + 8) == MOVED) else array
+    return tag
 
 
 def size_of(entry: Address) -> int:

@@ -1,20 +1,20 @@
 """`json.loads`, whose objects and arrays are views of a tape. Only what is read gets built.
 
-They can change, and take in whatever a tape can hold: numbers, strings, `None` and each other.
+An object can lose members and gain numbers and strings, and an array of those can be sorted. A function that
+may change a parsed value in any other way is given real dicts and lists instead.
 """
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 from mapfold.runtime.arguments import keywords_of
 from mapfold.runtime.containers.comparing import equal_sequences, occurrences, occurs, same
 from mapfold.runtime.containers.dicts import SetLikeView, assign_pairs
-from mapfold.runtime.containers.indexes import position_of
+from mapfold.runtime.containers.indexes import as_int, position_of
 from mapfold.runtime.intrinsics import (
     Address,
-    allocate,
     bail,
     float_bits,
     float_from_bits,
@@ -22,6 +22,7 @@ from mapfold.runtime.intrinsics import (
     load_address,
     load_i64,
     make_text,
+    may_be,
     null_address,
     store_address,
     store_i64,
@@ -34,10 +35,6 @@ from mapfold.runtime.json.tape import ENTRY_SIZE, KEY_SIZE
 from mapfold.runtime.markers import by_case, models, outlined, replaces, unchecked
 from mapfold.runtime.text.views import require_text
 
-# Indexing an array of containers is a walk, so a loop over indexes is quadratic. So is a loop of
-# changes to an array. Past this many items, both bail out.
-_LONGEST_WALK = 1024
-
 
 @replaces(json.loads)
 def loads(s: str) -> Any:
@@ -45,15 +42,42 @@ def loads(s: str) -> Any:
     entry = tape.parse(text_address(s), text_size(s), known_ascii(s))
     if unlikely(entry == null_address()):
         raise json.JSONDecodeError("", "", 0)
-    return value_at(entry)
+    return _built(entry) if may_be(_wish().is_made, bool) else value_at(entry)
+
+
+class _Wish:
+    """Only the type of its field counts. All come from `_wish`, so one store changes it for all."""
+
+    def __init__(self) -> None:
+        self.is_made: bool | None = None
+
+
+@outlined
+def _wish() -> _Wish:
+    return _Wish()
+
+
+def _wish_for_real_containers() -> NoReturn:
+    _wish().is_made = True
+    bail()
+
+
+@outlined
+@unchecked
+def _built(entry: Address) -> Any:
+    value = value_at(entry)
+    if isinstance(value, JsonObject):
+        return {members.name_of(key): _built(key + KEY_SIZE) for key in members.keys_of(entry)}
+    if isinstance(value, JsonArray):
+        return [_built(item) for item in value.entries()]
+    return value
 
 
 @unchecked
 def value_at(entry: Address) -> Any:
     tag = load_i64(entry + 8)
     if tag & 0xFF >= tape.RAW_TEXT:
-        entry = tape.settle(entry)
-        tag = load_i64(entry + 8)
+        tag = tape.settle(entry)
     kind = tag & 0xFF
     if kind <= tape.ASCII_TEXT:
         return make_text(load_address(entry), tag >> 8, kind == tape.ASCII_TEXT)
@@ -63,7 +87,7 @@ def value_at(entry: Address) -> Any:
         return JsonObject(entry)
     if kind == tape.FLOAT:
         return float_from_bits(load_i64(entry))
-    if kind >= tape.ARRAY:
+    if kind == tape.ARRAY:
         return JsonArray(entry)
     if kind == tape.NULL:
         return None
@@ -75,9 +99,6 @@ def _store(target: Address, value: Any) -> None:
     if isinstance(value, str):
         store_address(target, text_address(value))
         tag = text_size(value) << 8 | (tape.ASCII_TEXT if known_ascii(value) else tape.TEXT)
-    elif isinstance(value, (JsonArray, JsonObject)):
-        store_address(target, value.entry)
-        tag = tape.LINK
     elif isinstance(value, bool):
         tag = tape.TRUE if value else tape.FALSE
     elif value is None:
@@ -86,7 +107,7 @@ def _store(target: Address, value: Any) -> None:
         store_i64(target, float_bits(value) if isinstance(value, float) else value)
         tag = tape.FLOAT if isinstance(value, float) else tape.INT
     else:
-        bail("storing this type in a value from json.loads")
+        _wish_for_real_containers()
     store_i64(target + 8, tag)
 
 
@@ -96,21 +117,23 @@ class JsonArray:
     entry: Address
 
     def __len__(self) -> int:
-        return tape.size_of(tape.current(self.entry))
+        return tape.size_of(self.entry)
+
+    def entries(self) -> Iterator[Address]:
+        item, end = self.entry + ENTRY_SIZE, load_address(self.entry)
+        while item < end:
+            yield item
+            item = tape.after(item)
 
     def __iter__(self) -> Iterator[Any]:
-        array = tape.current(self.entry)
-        item, end, tag = array + ENTRY_SIZE, load_address(array), load_i64(self.entry + 8)
-        while item < end:
+        for item in self.entries():
             yield value_at(item)
-            item = tape.after(item)
-            if unlikely(load_i64(self.entry + 8) != tag):
-                bail()  # it has changed
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return list(self)[index]
-        return value_at(_item(tape.current(self.entry), position_of(index, len(self))))
+        position = position_of(as_int(index), len(self))  # a string's path ends before any code is made
+        return value_at(_item(self.entry, position))
 
     def __contains__(self, item: Any) -> bool:
         return occurs(item, self)
@@ -126,59 +149,33 @@ class JsonArray:
     def __ne__(self, other: Any) -> bool:
         return not self == other
 
-    def become(self, items: list[Any]) -> None:
-        """Every change is made to a copy, which then takes this array's place."""
-        store_i64(self.entry + 8, (_new_array(items) - self.entry) << 8 | tape.MOVED)
+    def change(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        _wish_for_real_containers()
 
-    def __setitem__(self, index: Any, value: Any) -> None:
-        items = self.copy()
-        items[position_of(index, len(items))] = value
-        self.become(items)
+    append = extend = insert = remove = reverse = change
 
-    def __iadd__(self, iterable: Any) -> "JsonArray":
-        self.extend(iterable)
-        return self
-
-    def append(self, item: Any, /) -> None:
-        self.insert(len(self), item)
-
-    def insert(self, index: Any, item: Any, /) -> None:
-        items = self.copy()
-        items.insert(index, item)
-        self.become(items)
-
-    def extend(self, iterable: Any, /) -> None:
-        if not isinstance(iterable, (list, tuple)):
-            bail("extending a list from json.loads with this type")  # its code might read the list
-        items = self.copy()
-        items.extend(iterable)
-        self.become(items)
-
-    def pop(self, index: Any = -1, /) -> Any:
-        items = self.copy()
-        item = items.pop(index)
-        self.become(items)
-        return item
-
-    def remove(self, value: Any, /) -> None:
-        self.pop(self.index(value))
-
-    def clear(self) -> None:
-        self.become([])
-
-    def reverse(self) -> None:
-        self.become(self.copy()[::-1])
-
+    @unchecked
     def sort(self, *, key: Any = None, reverse: Any = False) -> None:
-        items = self.copy()
-        self.clear()  # as in CPython, for the key function
-        try:
-            items.sort(key=key, reverse=reverse)
-        except Exception:
-            bail()
-        if len(self):
-            bail()
-        self.become(items)
+        if key is not None:
+            self.change()
+        items = [bail() if isinstance(item, (JsonArray, JsonObject)) else item for item in self]
+        items.sort(reverse=reverse)
+        for position, item in enumerate(items):
+            _store(self.entry + ENTRY_SIZE * (position + 1), item)
+
+    # Code meant for a number or a dict reaches these too, as a parsed value may be anything.
+
+    def __iadd__(self, other: Any) -> Any:
+        if isinstance(other, (list, tuple)) and not isinstance(other, JsonArray):
+            self.change()
+        bail()
+
+    def pop(self, index: Any = -1, /, *surplus: Any) -> NoReturn:
+        if isinstance(index, (int, slice)):
+            self.change()
+        bail()
+
+    __setitem__ = __delitem__ = pop
 
     def copy(self) -> list[Any]:
         return list(self)
@@ -192,26 +189,11 @@ class JsonArray:
 
 @outlined
 @unchecked
-def _new_array(items: list[Any]) -> Address:
-    if len(items) > _LONGEST_WALK:
-        bail()
-    array = allocate(ENTRY_SIZE * (len(items) + 1))
-    end = array + ENTRY_SIZE
-    for item in items:
-        _store(end, item)
-        end += ENTRY_SIZE
-    store_address(array, end)
-    store_i64(array + 8, len(items) << 8 | tape.ARRAY)
-    return array
-
-
-@outlined
-@unchecked
 def _item(array: Address, position: int) -> Address:
     item = array + ENTRY_SIZE
     if load_address(array) - item == tape.size_of(array) * ENTRY_SIZE:
         return item + position * ENTRY_SIZE
-    if position > _LONGEST_WALK:
+    if position > members.LONGEST_WALK:
         bail()
     while position:
         item = tape.after(item)
@@ -236,8 +218,7 @@ class JsonObject:
         return tape.size_of(self.entry) != 0
 
     def __iter__(self) -> Iterator[str]:
-        for key in members.keys_of(self.entry):
-            yield members.name_of(key)
+        return (members.name_of(key) for key in members.keys_of(self.entry))
 
     def __getitem__(self, key: Any) -> Any:
         found = members.find(self.entry, key)
@@ -337,7 +318,7 @@ class Keys(SetLikeView):
         bail("reversing a dict from json.loads")
 
     def __iter__(self) -> Iterator[str]:
-        return self.source.__iter__()
+        return JsonObject.__iter__(self.source)
 
     def __contains__(self, key: Any) -> bool:
         return key in self.source
@@ -347,8 +328,7 @@ class Keys(SetLikeView):
 @dataclass(frozen=True, eq=False)
 class Values(_View):
     def __iter__(self) -> Iterator[Any]:
-        for key in members.keys_of(self.source.entry):
-            yield value_at(key + KEY_SIZE)
+        return (value_at(key + KEY_SIZE) for key in members.keys_of(self.source.entry))
 
     def __contains__(self, value: Any) -> bool:
         return occurs(value, self)
@@ -358,8 +338,9 @@ class Values(_View):
 @dataclass(frozen=True, eq=False)
 class Items(_View):
     def __iter__(self) -> Iterator[tuple[str, Any]]:
-        for key in members.keys_of(self.source.entry):
-            yield members.name_of(key), value_at(key + KEY_SIZE)
+        return (
+            (members.name_of(key), value_at(key + KEY_SIZE)) for key in members.keys_of(self.source.entry)
+        )
 
     def __contains__(self, item: Any) -> bool:
         bail("searching the items of a dict from json.loads")

@@ -51,16 +51,12 @@ def write_json(builder: TextBuilder, value: Any, style: Style) -> None:
         builder.is_ascii &= style.ensure_ascii | known_ascii(value)
     elif value is None or isinstance(value, (int, float)):
         _write_scalar(builder, value)
-    elif isinstance(value, (JsonObject, JsonArray)):
-        _write_parsed(builder, value, style)
     elif is_fixed_tuple(value):
         builder.append("[")
         _write_unrolled(builder, value, style)
         builder.append("]")
-    elif isinstance(value, (list, tuple)):
-        _write_array(builder, value, style)
-    elif isinstance(value, dict):
-        _write_object(builder, value, style)
+    elif isinstance(value, (list, tuple, dict, JsonObject, JsonArray)):
+        _write_container(builder, value, style)
     elif isinstance(value, (set, frozenset)) and style.writes_sets:
         _write_array(builder, sorted(value), style)
     else:
@@ -81,12 +77,12 @@ def _write_scalar(builder: TextBuilder, value: float | None) -> None:
 
 
 @outlined
-def _write_parsed(builder: TextBuilder, value: JsonObject | JsonArray, style: Style) -> None:
-    """These nest to a depth that no type shows, so they recurse at run time."""
-    if isinstance(value, JsonArray):
-        _write_array(builder, value, style)
-    else:
+def _write_container(builder: TextBuilder, value: Any, style: Style) -> None:
+    """These may nest to a depth that no type shows, so they recurse at run time."""
+    if isinstance(value, (dict, JsonObject)):
         _write_object(builder, value, style)
+    else:
+        _write_array(builder, value, style)
 
 
 def _write_unrolled(builder: TextBuilder, items: tuple[Any, ...], style: Style) -> None:
@@ -111,13 +107,15 @@ def _write_array(builder: TextBuilder, items: Any, style: Style) -> None:
 def _write_object(builder: TextBuilder, members: Any, style: Style) -> None:
     builder.append("{")
     is_first = True
-    for key in sorted(members) if style.sort_keys else members:
+    for key, value in (
+        ((key, members[key]) for key in sorted(members)) if style.sort_keys else members.items()
+    ):
         if not is_first:
             builder.append(style.comma)
         is_first = False
         _write_key(builder, key, style)
         builder.append(style.colon)
-        write_json(builder, members[key], style)
+        write_json(builder, value, style)
     builder.append("}")
 
 
