@@ -92,9 +92,10 @@ def comparisons(numbers, is_consistent, descending):
 
 def test_a_users_comparison_is_called_as_cpython_calls_it():
     chance = random.Random(3)
-    lists = [[chance.randrange(9) for _ in range(size)] for size in [*range(8)] * 20 + [30, 63]]
+    lists = [[chance.randrange(9) for _ in range(size)] for size in [*range(8)] * 20 + [63, 64, 65, 333, 700]]
+    lists += [sorted(numbers[:200]) + numbers[200:] for numbers in lists[-2:]]
     rows = [(numbers, *flags) for numbers in lists for flags in itertools.product((False, True), repeat=2)]
-    assert not check_all(comparisons, rows).agrees([1] * 64, True, False)
+    check_all(comparisons, rows)
 
 
 def edited(document):

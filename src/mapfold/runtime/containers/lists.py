@@ -5,9 +5,9 @@ from typing import Any
 
 from mapfold.runtime import syntax
 from mapfold.runtime.containers.indexes import as_int, clamp, count_steps, position_of, slice_bounds
-from mapfold.runtime.containers.insertion import compares_itself, sorted_positions
 from mapfold.runtime.containers.sequences import Sequence
 from mapfold.runtime.containers.sorting import sort_entries, sorted_position
+from mapfold.runtime.containers.timsort import compares_itself, sorted_positions
 from mapfold.runtime.intrinsics import Array, bail
 from mapfold.runtime.markers import models, replaces, unchecked
 
