@@ -155,10 +155,10 @@ def test_bytes_and_character_data():
     assert not compiled.agrees("a\u0301\u0323")
 
 
-@dataclasses.dataclass
+@dataclasses.dataclass(order=True)
 class Sale:
     item: str
-    amounts: list
+    amounts: list = dataclasses.field(compare=False)
 
 
 def copies(item, amounts):
@@ -167,7 +167,8 @@ def copies(item, amounts):
     amounts.append(0)
     stream = io.StringIO()
     csv.writer(stream).writerow((operator.methodcaller("strip", "x")(item), None, 1.5))
-    return fields, twin, stream.getvalue()
+    largest = heapq.nlargest(1, [sale, Sale(item, [9])])[0]
+    return fields, twin, largest.amounts, stream.getvalue()
 
 
 def test_copies_and_csv_text():

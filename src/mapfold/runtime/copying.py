@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from mapfold.runtime.arguments import Keywords, keywords_of
+from mapfold.runtime.containers.comparing import attributes_of
 from mapfold.runtime.intrinsics import bail, is_fixed_tuple, start_visits, visit_once
 from mapfold.runtime.markers import by_case, folded, outlined, replaces
 
@@ -44,7 +45,7 @@ def as_tuple(obj: Any) -> Any:
 
 def _taken_apart(instance: Any, form: type) -> Any:
     names = _field_names(type(instance))
-    values = _copied_each(_values_of(instance, names), form)
+    values = _copied_each(attributes_of(instance, names), form)
     return values if form is tuple else Keywords(names, values).assign_to({})
 
 
@@ -80,10 +81,6 @@ def _plain_items(table: Any) -> Any:
 
 def _copied_each(values: tuple[Any, ...], form: type | None) -> Any:
     return () if len(values) == 0 else (_copied(values[0], form), *_copied_each(values[1:], form))
-
-
-def _values_of(instance: Any, names: tuple[str, ...]) -> Any:
-    return () if len(names) == 0 else (getattr(instance, names[0]), *_values_of(instance, names[1:]))
 
 
 @folded

@@ -8,7 +8,6 @@ from typing import Any
 
 from mapfold.runtime.intrinsics import bail, is_fixed_tuple
 from mapfold.runtime.markers import by_case, folded, outlined, unchecked
-from mapfold.runtime.objects import parts_of
 
 Comparison = Callable[[Any, Any], Any]
 
@@ -49,14 +48,23 @@ def precedes(left: Any, right: Any) -> Any:
     if isinstance(left, (date, time, timedelta)):
         return left < right
     if type(left) is type(right) and orders_by_fields(type(left)):
-        return compare_sequences(parts_of(left), parts_of(right), precedes)
+        names = _compared_fields(type(left))
+        return compare_sequences(attributes_of(left, names), attributes_of(right, names), precedes)
     bail("sorting values other than numbers, strings, dates, and sequences or ordered dataclasses of them")
 
 
 @folded
 def orders_by_fields(cls: Any) -> bool:
-    is_ordered = is_dataclass(cls) and getattr(vars(cls).get("__dataclass_params__"), "order", False)
-    return bool(is_ordered) and all(field.compare for field in fields(cls))
+    return is_dataclass(cls) and getattr(vars(cls).get("__dataclass_params__"), "order", False)
+
+
+@folded
+def _compared_fields(cls: Any) -> tuple[str, ...]:
+    return tuple(field.name for field in fields(cls) if field.compare)
+
+
+def attributes_of(instance: Any, names: tuple[str, ...]) -> Any:
+    return () if len(names) == 0 else (getattr(instance, names[0]), *attributes_of(instance, names[1:]))
 
 
 def equal_sequences(left: Any, right: Any) -> Any:
