@@ -12,7 +12,6 @@ import copy
 import ctypes
 import marshal
 
-from mapfold.compiler.captures import Subject
 from mapfold.compiler.execution import Execution, Fields, address_of
 from mapfold.compiler.kernels import compile_kernel
 from mapfold.runtime.kernels import state
@@ -59,9 +58,7 @@ class Compiled:
     def __init__(self, function, *example, rows=None):
         self._guarded = _guarded(function)
         shape = shape_of([tuple(row) for row in rows or [example]])
-        self.kernel = compile_kernel(
-            "mapfold.runtime.single_call:call_once", Subject(self._guarded, shape), shape
-        )
+        self.kernel = compile_kernel("mapfold.runtime.single_call:call_once", self._guarded, shape)
         self.gaps = [str(gap) for gap in self.kernel.gaps]
         self._execution = self.kernel.code and Execution(self.kernel, arena_size=64 << 20)
 

@@ -4,7 +4,6 @@ import calendar
 import functools
 import logging
 import os.path
-import sys
 from collections import namedtuple
 from dataclasses import dataclass, field
 from datetime import date
@@ -179,6 +178,4 @@ def test_paths_and_queries():
 
 
 def test_urlparse():
-    compiled = Compiled(lambda url: tuple(urlparse(url)), "")
-    # From 3.15 it sets an attribute on its tuple.
-    assert compiled.agrees("https://example.org:80/a;b?c=d#e") == (sys.version_info < (3, 15))
+    check(lambda url: tuple(urlparse(url)), "https://example.org:80/a?c=d#e")

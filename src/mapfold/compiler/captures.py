@@ -6,7 +6,6 @@ containers enter the digest by shape alone: their contents are handed to the cod
 """
 
 import _struct
-import builtins
 import math
 import opcode
 import os
@@ -25,6 +24,7 @@ from types import (
 )
 from typing import Any, NamedTuple
 
+from mapfold.compiler.signatures import global_value
 from mapfold.runtime.shapes import LONGEST_FIXED_TUPLE, NotPlain, Shape, shape_of
 
 # Bounds the walk when a function leads into a large library. What lies beyond runs in CPython.
@@ -48,7 +48,7 @@ _VALUE_CLASSES = frozenset(
     f"{module}.{name}"
     for module, names in {
         "builtins": "NoneType bool int float str bytes range ellipsis NotImplementedType slice",
-        "datetime": "date datetime timedelta timezone",
+        "datetime": "date datetime time timedelta timezone",
         "operator": "itemgetter attrgetter",
         "re": "Pattern RegexFlag",
     }.items()
@@ -65,7 +65,7 @@ _UNWALKED = frozenset(
 
 
 class Data(NamedTuple):
-    """Passed in at run time, from `Captures.data[index]`. A class there stands for its reference."""
+    """Passed in at run time, from `Captures.marshallable`. A class stands for its reference."""
 
     index_: int
     shape: Shape
@@ -153,27 +153,11 @@ def is_large_literal(constant: object) -> bool:
     return type(constant) is frozenset or (type(constant) is tuple and len(constant) > LONGEST_FIXED_TUPLE)
 
 
-class Subject(NamedTuple):
-    function: object
-    constants: tuple[object, ...]
-
-
-class _Marshallable(list[Any]):
-    def __getitem__(self, index: Any) -> Any:
-        return marshallable(super().__getitem__(index))
-
-
-def marshallable(datum: Any) -> Any:
-    from mapfold.storage import pickling, values
-
-    return pickling.reference(datum) if isinstance(datum, type) else values.flattened(datum, None)
-
-
 class Captures:
     """The surroundings of one function, as they are now."""
 
     def __init__(self, function: object, constants: tuple[object, ...] = ()) -> None:
-        self.data: list[Any] = _Marshallable()
+        self._data: list[Any] = []
         self.codes: list[CodeType] = []
         self._table: dict[tuple[int, object], Any] = {}
         self._trace: list[object] = []
@@ -182,8 +166,6 @@ class Captures:
         self._namespaces: list[tuple[object, Any]] = []
         self._functions: deque[FunctionType] = deque()
         self._function_count = 0
-        if isinstance(function, Subject):
-            function, constants = function
         self.root = self._visit(function)
         self._visit_constants(constants)
         self._walk()
@@ -195,6 +177,12 @@ class Captures:
     def read(self, owner: object, name: object) -> Any:
         """What the walk found under this name; `KeyError` if it did not look."""
         return self._table[id(owner), name]
+
+    def marshallable(self, index: int) -> Any:
+        from mapfold.storage import pickling, values
+
+        datum = self._data[index]
+        return pickling.reference(datum) if isinstance(datum, type) else values.flattened(datum, None)
 
     def _walk(self) -> None:
         # Which attribute goes with which object is unknown, so try every name on every namespace.
@@ -222,7 +210,7 @@ class Captures:
 
     def _visit(self, thing: Any) -> Any:
         if type(thing) in (int, float):
-            return self._data(thing)
+            return self._visit_data(thing)
         if is_value(thing):
             return self._constant(thing)
         if id(thing) in self._seen:
@@ -283,7 +271,7 @@ class Captures:
         cls = type(container)
         is_named = is_named_tuple(cls)
         if not is_named and (cls is not tuple or is_large_literal(container)):
-            data = self._data(container)
+            data = self._visit_data(container)
             if isinstance(data, Data):
                 return data
         if len(container) > _LONGEST_LISTING or not (is_named or cls in (tuple, list, dict)):
@@ -293,7 +281,7 @@ class Captures:
         parts = [part for item in container.items() for part in item] if cls is dict else container
         return Listing(cls, tuple(map(self._visit, parts)))
 
-    def _data(self, thing: Any) -> Data | Opaque:
+    def _visit_data(self, thing: Any) -> Data | Opaque:
         try:
             shape = shape_of([thing])
         except NotPlain:
@@ -305,8 +293,8 @@ class Captures:
         return self._datum(thing, shape)
 
     def _datum(self, thing: Any, shape: Shape) -> Data:
-        self.data.append(thing)
-        return Data(len(self.data) - 1, shape)
+        self._data.append(thing)
+        return Data(len(self._data) - 1, shape)
 
     def _visit_constants(self, constants: object) -> None:
         """Nested tuples of plain data and classes, as shapes are."""
@@ -377,7 +365,7 @@ class Captures:
         imports = _IMPORT_NAME in code.co_code[::2]
         for name in code.co_names:
             self._names[name] = None
-            self._record(namespace, name, namespace.get(name, vars(builtins).get(name, Missing)))
+            self._record(namespace, name, global_value(function, name, Missing))
             if imports and name in sys.modules and not is_standard(name):
                 self._record(sys.modules, name, sys.modules[name])
         for constant in code.co_consts:

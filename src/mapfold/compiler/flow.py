@@ -5,7 +5,7 @@ from types import CodeType
 from typing import NamedTuple
 
 from mapfold.compiler.bytecode import read_graph
-from mapfold.compiler.graph import CAUGHT, Block, Graph, Next, Yield
+from mapfold.compiler.graph import CAUGHT, Block, Graph, Kind, Next, Yield
 from mapfold.compiler.spreading import without_list_spreads
 from mapfold.compiler.traversal import exit_reads, exit_targets, successors
 
@@ -19,12 +19,14 @@ class Flow(NamedTuple):
     graph: Graph
     live: list[list[str]]  # on entry to each block, in a fixed order
     loops: dict[int, Loop]  # by header
+    globals: set[str | None]  # the temporaries that hold one
 
 
 @lru_cache(maxsize=4096)
 def _flow(code: CodeType, _identity: int) -> Flow:
     graph = without_list_spreads(read_graph(code))
-    return Flow(graph, [sorted(names) for names in _live(graph.blocks)], _loops(graph.blocks))
+    loads = {op.target for block in graph.blocks for op in block.ops if op.kind is Kind.LOAD_GLOBAL}
+    return Flow(graph, [sorted(names) for names in _live(graph.blocks)], _loops(graph.blocks), loads)
 
 
 def flow_of(code: CodeType) -> Flow:

@@ -67,11 +67,11 @@ def compile_kernel(kernel: str, function: object = None, *constants: object) -> 
     """Compile `kernel(function, *constants)`, or find it in the cache.
 
     The kernel is named as "module:function", so that a cache hit imports neither runtime nor compiler.
-    Constants are plain data. A failure gives a kernel with no code, since CPython can run anything; with
-    MAPFOLD_DEBUG set in the environment, a fault of the compiler's is raised instead.
+    Constants are plain data and classes. A failure gives a kernel with no code, since CPython can run
+    anything; with MAPFOLD_DEBUG set in the environment, a fault of the compiler's is raised instead.
     """
     try:
-        return _kernel(kernel, Captures(function), constants)
+        return _kernel(kernel, Captures(function, constants), constants)
     except MemoryError:
         reason = "this process's memory limit"
     except Exception as error:
@@ -96,9 +96,7 @@ def _kernel(kernel: str, captures: Captures, constants: tuple[object, ...]) -> K
     from mapfold.compiler import llvm
 
     with LOCK:
-        name = cache.name_for(
-            ascii((kernel, constants, llvm.target_description())).encode() + captures.fingerprint
-        )
+        name = cache.name_for(ascii((kernel, llvm.target_description())).encode() + captures.fingerprint)
         if name not in _loaded:
             _loaded[name] = _load(_entry(name, kernel, captures, constants))
             if len(_loaded) > _MOST_LOADED:
@@ -109,7 +107,7 @@ def _kernel(kernel: str, captures: Captures, constants: tuple[object, ...]) -> K
     for reason, number, line in entry.gaps:
         where = captures.codes[number] if number >= 0 else None
         gaps.append(Gap(reason, where.co_filename, where.co_firstlineno + line) if where else Gap(reason))
-    return Kernel(code, {index: captures.data[index] for index in entry.data}, gaps, entry.reached)
+    return Kernel(code, {index: captures.marshallable(index) for index in entry.data}, gaps, entry.reached)
 
 
 def _entry(name: str, kernel: str, captures: Captures, constants: tuple[object, ...]) -> _Entry:

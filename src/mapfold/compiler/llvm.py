@@ -7,6 +7,13 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
+# Only the fused loop gets the full optimiser. Outlined functions are low-level or cold: they run about as
+# fast after these few passes, which take an eighth of the time.
+_TIDYING = (
+    "sroa simplify_cfg instruction_combine jump_threading simplify_cfg sccp aggressive_dce simplify_cfg"
+    " post_order_function_attributes global_dead_code_eliminate"
+).split()
+
 
 class MissingSymbol(Exception):
     """This Python or C library lacks a function that the code calls."""
@@ -40,7 +47,11 @@ def optimised(text: str) -> Any:
     # The runtime vectorises by hand; unrolling and the vectorisers would only make users wait.
     options.loop_unrolling = options.loop_vectorization = options.slp_vectorization = False
     passes = llvm.create_pass_builder(machine, options)
-    passes.getModulePassManager().run(module, passes)
+    tidying = llvm.create_new_module_pass_manager()
+    for name in _TIDYING:
+        getattr(tidying, f"add_{name}_pass")()
+    tidying.run(module, passes)
+    passes.getFunctionPassManager().run(module.get_function("run"), passes)
     return module
 
 

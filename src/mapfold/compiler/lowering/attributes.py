@@ -103,8 +103,11 @@ def _get(e: Emitter, value: Value, name: str) -> Value:
         return calls.apply(e, type, value)
     if isinstance(of, Const) and (found := _of_constant(e, of.value, name)) is not None:
         return found
-    if cls in MODELLED and not e.in_runtime and not hasattr(MODELLED[cls], name):
-        return _absent(e, MODELLED[cls], name)
+    if classes.is_runtime_class(cls) and not e.in_runtime:
+        if cls not in MODELLED or name in ("__init__", "__new__"):
+            raise Unsupported(f"the attribute {name} of such an object")
+        if not hasattr(MODELLED[cls], name):
+            return _absent(e, MODELLED[cls], name)
     member = _find(cls, name)[1]
     if isinstance(of, Record) and name in (names := _field_names(of.cls)):
         if not is_tuple_class(cls) or type(member).__name__ == "_tuplegetter":
@@ -195,6 +198,8 @@ def _of_type(e: Emitter, cls: type, name: str) -> Value:
     if name in ("_make", "_fields") and is_tuple_class(cls):
         return _of_named_tuple(e, cls, NONE, name)
     owner, member = _find(cls, name)
+    if member is Missing and not is_standard(type(cls).__module__):
+        raise Unsupported("an attribute of a metaclass")
     if is_standard(owner.__module__) and not classes.is_runtime_class(owner) and hasattr(cls, name):
         thing = getattr(cls, name)
         if calls.registered(REPLACEMENTS, thing) or not isinstance(member, staticmethod | classmethod):
@@ -240,6 +245,7 @@ def _set_plainly(e: Emitter, target: Value, attribute: Value, value: Value) -> V
 
 @lowers(getattr)
 def _getattr(e: Emitter, value: Value, name: Value, default: Value | None = None) -> Value:
+    e.in_runtime = False  # a name that is not written out may be a user's
     if default is not None and not known(_hasattr(e, value, name).type):
         return default
     return _get(e, value, known(name.type))

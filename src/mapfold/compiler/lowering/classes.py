@@ -173,9 +173,11 @@ def _is_plain_class(cls: type) -> bool:
 
 
 def _exception(e: Emitter, cls: type, keywords: Keywords) -> Value:
-    runs_code = any(isinstance(getattr(cls, name), FunctionType) for name in ("__init__", "__new__"))
+    own = [vars(base) for base in cls.__mro__ if base.__flags__ & _HEAP_TYPE]
+    runs_code = any("__init__" in members or "__new__" in members for members in own)
     checks_arguments = issubclass(cls, OSError | UnicodeError | SyntaxError | BaseExceptionGroup)
-    if not e.in_runtime and (runs_code or checks_arguments or keywords):
+    is_trusted = e.frames[-1].callee.is_runtime and is_standard(cls.__module__)
+    if not is_trusted and (runs_code or checks_arguments or keywords):
         raise Unsupported(f"{cls.__name__}()")
     return Value(Const(Raised(cls)))
 

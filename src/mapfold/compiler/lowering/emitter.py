@@ -74,16 +74,11 @@ class Emitter:
         self.frames: list[Frame] = []
         self.place: Hashable = key
         self.escaping: list[Edge] = []  # exceptions that leave the function
+        # The rights of the current operation. What the runtime calls on a user's behalf has neither.
+        self.in_runtime = True
+        self.is_unchecked = False
         self.sees_outside = False  # users' code or captured data, whose facts others can widen
         self.reasons: list[str] = []  # for bail-outs below every line of the user's
-
-    @property
-    def in_runtime(self) -> bool:
-        return not self.frames or self.frames[-1].callee.is_runtime
-
-    @property
-    def is_unchecked(self) -> bool:
-        return bool(self.frames) and self.frames[-1].callee.is_unchecked
 
     def path(self, *steps: Hashable) -> int:
         return self.facts.path(self.place, *steps)

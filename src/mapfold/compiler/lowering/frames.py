@@ -5,7 +5,18 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from mapfold.compiler.flow import flow_of
-from mapfold.compiler.graph import CAUGHT, Block, Branch, Jump, Next, Raise, Return, UnreadableBytecode, Yield
+from mapfold.compiler.graph import (
+    CAUGHT,
+    Block,
+    Branch,
+    Jump,
+    Kind,
+    Next,
+    Raise,
+    Return,
+    UnreadableBytecode,
+    Yield,
+)
 from mapfold.compiler.lowering import classes, generators, ir, memory, operators, ops
 from mapfold.compiler.lowering.callees import Callee
 from mapfold.compiler.lowering.emitter import Edge, Emitter
@@ -51,19 +62,21 @@ class Frame:
         return self.flow.graph.blocks[self.index].handler
 
     def run(self, variables: Variables) -> None:
-        e, place = self.e, self.e.place
+        e = self.e
+        outer = e.place, e.in_runtime, e.is_unchecked
         self._waiting[0].append(self._edge(0, variables))
         e.frames.append(self)
         e.sees_outside |= not self.callee.is_runtime
-        for self.index, block in enumerate(self.flow.graph.blocks):
-            if edges := self._waiting.pop(self.index, None):
+        for index, block in enumerate(self.flow.graph.blocks):
+            if edges := self._waiting.pop(index, None):
+                self.index = index
                 try:
                     self._enter(edges)
                     self._run_block(block)
                 except Dead as stop:
                     e.report(stop)
         e.frames.pop()
-        e.place = place
+        e.place, e.in_runtime, e.is_unchecked = outer
 
     def _edge(self, target: int, variables: Variables) -> Edge:
         return Edge(self.e.block, [variables.get(name, UNBOUND) for name in self.flow.live[target]])
@@ -124,10 +137,14 @@ class Frame:
         e, variables = self.e, self.variables
         for position, op in enumerate(block.ops):
             self.line, e.place = op.line, (self.path, self.index, position)
+            is_handed_in = op.kind in (Kind.CALL, Kind.CALL_STARRED) and op.args[0] not in self.flow.globals
+            e.in_runtime = self.callee.is_runtime and not is_handed_in
+            e.is_unchecked = self.callee.is_unchecked and op.kind is Kind.APPLY
             result = ops.perform(e, self, op)
             if op.target is not None:
                 variables[op.target] = result
         self.line, e.place = block.exit_line, (self.path, self.index)
+        e.in_runtime, e.is_unchecked = self.callee.is_runtime, False
         match block.exit:
             case Jump(to):
                 self.jump(to, variables)

@@ -55,7 +55,7 @@ def _of_runtime(callee: Callee, thing: object) -> Value:
 
 
 def global_value(e: Emitter, callee: Callee, name: str) -> Value:
-    thing = callee.namespace.get(name, vars(builtins).get(name, Missing))
+    thing = callee.namespace.get(name, vars(builtins).get(name, Missing))  # the walk's own find comes first
     if thing is Missing:
         raise Unsupported(f"{name}, which is not defined")
     if callee.is_runtime:

@@ -3,7 +3,6 @@
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from mapfold.compiler.captures import Subject
 from mapfold.compiler.kernels import Gap, Kernel, compile_kernel
 from mapfold.plan.stages import Step
 from mapfold.runtime.kernels import state
@@ -19,6 +18,9 @@ _SINK_KINDS = {RunSink: "table", TextSink: "text", RecordSink: "records"}
 
 _SAMPLED_PLACES = 16
 _SAMPLED_VALUES = 32
+_SAMPLED_RECORDS = _SAMPLED_PLACES * _SAMPLED_VALUES
+_MOST_SHARED_ITEMS = 64  # for each record
+_CHARACTERS_PER_ITEM = 256
 
 
 class Shapes(NamedTuple):
@@ -33,10 +35,11 @@ class Shapes(NamedTuple):
 
 def sampled_shapes(source: Source) -> Shapes:
     if isinstance(source, MemorySource):
-        return Shapes().covering([], _spread(source.records, _SAMPLED_PLACES * _SAMPLED_VALUES))
+        sample = _spread(source.records, _SAMPLED_RECORDS)
+        return Shapes().covering([], sample if _is_worth_copying(sample) else [])
     if isinstance(source, PageSource):
         pages = (part.page for part in _spread(source.slices, 2) if not part.page.pickled)
-        pairs = [pair for page in pages for pair in _spread(page.load(), _SAMPLED_PLACES * _SAMPLED_VALUES)]
+        pairs = [pair for page in pages for pair in _spread(page.load(), _SAMPLED_RECORDS)]
         return Shapes().covering([key for key, _ in pairs], [value for _, value in pairs])
     if isinstance(source, KeyRange):
         places = [
@@ -51,6 +54,24 @@ def sampled_shapes(source: Source) -> Shapes:
     return Shapes()
 
 
+def _is_worth_copying(sample: list[Any]) -> bool:
+    """False if records share large parts or hold themselves: a kernel would get a copy for each reference."""
+    pending = sample.copy()
+    allowance = _MOST_SHARED_ITEMS * _SAMPLED_RECORDS
+    seen = set()
+    while pending and allowance >= 0:
+        item = pending.pop()
+        if type(item) in (list, tuple, set, frozenset, dict):
+            size = len(item)
+            pending += (*item, *item.values()) if type(item) is dict else item
+        elif type(item) not in (str, bytes) or not (size := len(item) // _CHARACTERS_PER_ITEM):
+            continue
+        if id(item) in seen:
+            allowance -= size
+        seen.add(id(item))
+    return allowance >= 0
+
+
 def _spread(items: Any, count: int) -> list[Any]:
     return list(items[:: len(items) // count + 1])
 
@@ -58,7 +79,7 @@ def _spread(items: Any, count: int) -> list[Any]:
 def kernel_for(step: Step, source: type[Source], shapes: Shapes, sink: Sink) -> Kernel:
     observed = sink.observed if isinstance(sink, RunSink) and sink.observed is not None else state.EVERY_VALUE
     constants = (SOURCE_KINDS[source], *shapes, _SINK_KINDS[type(sink)], observed)
-    return compile_kernel(LOOP, Subject(step.function, constants), *constants)
+    return compile_kernel(LOOP, step.function, *constants)
 
 
 def obstacle(kernel: Kernel) -> Gap | None:

@@ -17,7 +17,7 @@ from mapfold.storage.merging import groups_of
 from mapfold.storage.runs import HEADER, Entry, RunSlice, unpack_entries
 from mapfold.storage.scratch import read_range
 from mapfold.storage.text import Block, BlockReader
-from mapfold.storage.values import dump_items, load_items
+from mapfold.storage.values import NotFlat, dump_items, flattened, load_items
 from mapfold.task.sources import (
     Batch,
     KeyRange,
@@ -34,9 +34,6 @@ from mapfold.task.sources import (
 
 _RECORDS_AT_ONCE = 4096
 _BYTES_AT_ONCE = 1 << 20
-_SAMPLED_RECORDS = 512
-_MOST_SHARED_ITEMS = 64  # for each record
-_CHARACTERS_PER_ITEM = 256
 _RESIDENT_RUN_BYTES = 16 << 20
 _MERGE_ARENA = 1 << 16
 
@@ -105,30 +102,19 @@ def _values(source: MemorySource) -> Feed:
         count = min(4 * count, count * _BYTES_AT_ONCE // len(data) + 1, _RECORDS_AT_ONCE)
 
 
-def is_worth_copying(source: MemorySource) -> bool:
-    """False if records share large parts or hold themselves: a kernel would get a copy for each reference."""
-    pending = list(source.records[:: len(source.records) // _SAMPLED_RECORDS + 1])
-    allowance = _MOST_SHARED_ITEMS * _SAMPLED_RECORDS
-    seen = set()
-    while pending and allowance >= 0:
-        item = pending.pop()
-        if type(item) in (list, tuple, set, frozenset, dict):
-            size = len(item)
-            pending += (*item, *item.values()) if type(item) is dict else item
-        elif type(item) not in (str, bytes) or not (size := len(item) // _CHARACTERS_PER_ITEM):
-            continue
-        if id(item) in seen:
-            allowance -= size
-        seen.add(id(item))
-    return allowance >= 0
-
-
 def _marshalled(records: list[Any]) -> bytes:
     """What marshal cannot write becomes an item of bytes, on which a kernel bails out."""
     try:
         return dump_items(records)
     except ValueError:
-        return b"".join(_marshalled([record]) for record in records) if records[1:] else dump_items([b""])
+        return dump_items(list(map(_flattened_or_empty, records)))
+
+
+def _flattened_or_empty(record: Any) -> Any:
+    try:
+        return flattened(record, {})
+    except NotFlat:
+        return b""
 
 
 def _pairs(source: PageSource) -> Feed:

@@ -12,11 +12,11 @@ from mapfold.runtime.counters import Tally
 from mapfold.runtime.kernels import state
 from mapfold.task.calling import replay
 from mapfold.task.native.choosing import Shapes, kernel_for, obstacle, sampled_shapes
-from mapfold.task.native.feeds import Feed, Single, is_worth_copying, merge_kernel, stretches
+from mapfold.task.native.feeds import Feed, Single, merge_kernel, stretches
 from mapfold.task.native.outlets import counter_table, outlet_for
 from mapfold.task.native.tables import MOST_ROOM, Table, table_kernel
 from mapfold.task.sinks import RunSink, Sink, Writer
-from mapfold.task.sources import Batch, KeyRange, MemorySource, Source, TextSource
+from mapfold.task.sources import Batch, KeyRange, Source, TextSource
 
 # What a replay costs beyond the function itself, and the least that CPython spends on any record.
 _SECONDS_PER_BAIL_OUT = 10e-6
@@ -41,8 +41,6 @@ class Outcome(NamedTuple):
 
 def prepare(step: Step, source: Source, sink: Sink) -> Shapes | None:
     """Compile ahead, once for all of a stage's tasks. None if its function is better left to CPython."""
-    if isinstance(source, MemorySource) and not is_worth_copying(source):
-        return None
     shapes = sampled_shapes(source)
     return shapes if _usable_kernel(step, source, shapes, sink) else None
 

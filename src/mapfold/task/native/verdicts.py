@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from mapfold.compiler.captures import Subject
 from mapfold.compiler.kernels import Gap, compile_kernel
 from mapfold.plan.stages import Step
 from mapfold.runtime.kernels import state
@@ -34,7 +33,7 @@ def verdict(step: Step, source: type[Source], shapes: Shapes | None, sink: Sink)
     if shapes is None:
         return Verdict("native if the types of its input allow, which shows when it runs", gaps)
     marks = compile_kernel(
-        LOOP, Subject(step.function, shapes), SOURCE_KINDS[source], *shapes, "types", state.EVERY_VALUE
+        LOOP, step.function, SOURCE_KINDS[source], *shapes, "types", state.EVERY_VALUE
     ).reached
     described = [mark for mark in marks if isinstance(mark, tuple)]
     if any(not name for _, name, _ in described):
