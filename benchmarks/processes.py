@@ -32,7 +32,8 @@ class Command:
         process = subprocess.run(
             [sys.executable, "-m", *self.arguments],
             cwd=ROOT,
-            env=os.environ | self.environment,
+            # Peers were installed with their bytecode, and a checkout must be free to write its own.
+            env=os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | self.environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
