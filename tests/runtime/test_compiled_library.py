@@ -184,3 +184,13 @@ def shared(left, right):
 
 def test_iterators_that_share_sources():
     check_all(shared, [([1, 3, 5, 2, 9], [1.0, 4.0]), ([], [2.0]), ([1], [])])
+
+
+VOWELS, TOPICS = set("aeiou"), {"pets": frozenset({"cat", "dog", "eel"})}
+
+
+def test_captured_sets_keep_their_order():
+    def found(text):
+        return [word for word in TOPICS["pets"] if word in text], list(set(text) & VOWELS)
+
+    check_all(found, [("a dog, a cat and an eel",), ("",)])

@@ -25,7 +25,7 @@ from types import (
 from typing import Any, NamedTuple
 
 from mapfold.compiler.signatures import global_value
-from mapfold.runtime.shapes import LONGEST_FIXED_TUPLE, NotPlain, Shape, shape_of
+from mapfold.runtime.shapes import LONGEST_FIXED_TUPLE, NotPlain, Shape, shape_of, with_sets_listed
 
 # Bounds the walk when a function leads into a large library. What lies beyond runs in CPython.
 _MOST_FUNCTIONS = 300
@@ -290,7 +290,7 @@ class Captures:
             self._trace.append("big")
             return Opaque("int of over 64 bits")
         self._visit_constants(shape)
-        return self._datum(thing, shape)
+        return self._datum(*with_sets_listed(thing, shape))
 
     def _datum(self, thing: Any, shape: Shape) -> Data:
         self._data.append(thing)

@@ -189,6 +189,15 @@ def _unordered(cls: type) -> Callable[[Any], Any]:
     return convert
 
 
+def _listed(cls: type) -> Callable[[Any], Any]:
+    def convert(items: list[Any]) -> Any:
+        members = cls(items)
+        members.keep_listed_order()
+        return members
+
+    return convert
+
+
 def _dict_reader(read_key: Reader, read_value: Reader) -> Reader:
     def read(at: Address) -> tuple[Any, Address]:
         table = {}
@@ -212,5 +221,7 @@ _KINDS: dict[str, tuple[int, int, Any]] = {
     "sequence": (tags.TUPLE, tags.TUPLE, _converted(_list_reader, tuple)),
     "set": (tags.SET, tags.SET, _converted(_list_reader, _unordered(set))),
     "frozenset": (tags.FROZENSET, tags.FROZENSET, _converted(_list_reader, _unordered(frozenset))),
+    "listed set": (tags.LIST, tags.LIST, _converted(_list_reader, _listed(set))),
+    "listed frozenset": (tags.LIST, tags.LIST, _converted(_list_reader, _listed(frozenset))),
     "dict": (tags.DICT, tags.DICT, _dict_reader),
 }

@@ -10,6 +10,7 @@ from mapfold.runtime.intrinsics import (
     class_reference,
     float_bits,
     is_fixed_tuple,
+    load_address,
     shift_right,
     start_visits,
     store_i64,
@@ -19,6 +20,8 @@ from mapfold.runtime.intrinsics import (
     text_size,
     visit_once,
 )
+from mapfold.runtime.json import members, tape
+from mapfold.runtime.json.values import JsonArray, JsonObject, value_at
 from mapfold.runtime.markers import by_case, folded, outlined, unchecked
 from mapfold.runtime.objects import kind_of, parts_of
 from mapfold.runtime.text.builder import write_text
@@ -49,6 +52,8 @@ def _bound(value: Any) -> int:
         return _LONGEST_NUMBER
     if cls is tuple and is_fixed_tuple(value):
         return tags.HEADER if len(value) == 0 else _bound(value[0]) + _bound(value[1:])
+    if isinstance(value, (JsonArray, JsonObject)):
+        return _parsed_bound(value.entry)
     if cls is list or cls is tuple or cls is dict or cls is set or cls is frozenset:
         return _container_bound(value)
     if not kind_of(cls)[0]:
@@ -106,6 +111,8 @@ def write_value(at: Address, value: Any) -> Address:
         return at + 1
     if cls is tuple and is_fixed_tuple(value):
         return _write_fields(write_header(at, tags.TUPLE, len(value)), value[:])
+    if isinstance(value, (JsonArray, JsonObject)):
+        return _write_parsed(at, value.entry)
     if cls is list or cls is tuple or cls is dict or cls is set or cls is frozenset:
         return _write_container(at, value)
     return _write_object(at, value)
@@ -162,3 +169,43 @@ def _write_container(at: Address, container: Any) -> Address:
     for item in in_any_order(container):
         at = write_value(at, item)
     return at
+
+
+# Parsed JSON goes straight from its tape, in far less code. A repeated key is written again, and wins.
+
+
+@outlined
+@unchecked
+def _parsed_bound(entry: Address) -> int:
+    value = value_at(entry)
+    if not isinstance(value, (JsonArray, JsonObject)):
+        return _bound(value)
+    size = tags.HEADER
+    at, end = members.parts_of(value.entry)
+    while at < end:
+        part, at = load_address(at), at + 8
+        if isinstance(value, JsonObject):
+            size += _bound(members.name_of(part))
+            part += tape.KEY_SIZE
+        size += _parsed_bound(part)
+    return size
+
+
+@outlined
+@unchecked
+def _write_parsed(out: Address, entry: Address) -> Address:
+    value = value_at(entry)
+    if not isinstance(value, (JsonArray, JsonObject)):
+        return write_value(out, value)
+    is_object = isinstance(value, JsonObject)
+    at, end = members.parts_of(value.entry)
+    store_u8(out, tags.DICT)
+    out = out + 1 if is_object else write_header(out, tags.LIST, (end - at) >> 3)
+    while at < end:
+        part, at = load_address(at), at + 8
+        if is_object:
+            out = write_value(out, members.name_of(part))
+            part += tape.KEY_SIZE
+        out = _write_parsed(out, part)
+    store_u8(out, tags.END)
+    return out + 1 if is_object else out

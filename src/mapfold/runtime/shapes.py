@@ -102,3 +102,14 @@ def widened(first: Shape, second: Shape) -> Shape:
         items = reduce(widened, (part for _, *parts in tuples for part in parts))
         return _ordered([*(set(variants.values()) - set(tuples)), ("sequence", items)])
     return _ordered(variants.values())
+
+
+def with_sets_listed(datum: Any, shape: Shape) -> tuple[Any, Shape]:
+    """A set, or a dict of sets, with lists in their place: marshal would lose the order of their members."""
+    ((name, *parts),) = shape
+    if name in ("set", "frozenset"):
+        return list(datum), ((f"listed {name}", *parts),)
+    if name == "dict" and [variant[0] for variant in parts[1]] in (["set"], ["frozenset"]):
+        listed = {key: list(members) for key, members in datum.items()}
+        return listed, (("dict", parts[0], with_sets_listed((), parts[1])[1]),)
+    return datum, shape

@@ -122,6 +122,8 @@ class Facts:
     def _merge(self, kept: Site, other: Site) -> None:
         if kept is other:
             return
+        if other.age < kept.age:  # so that roots, which name routines, come to rest
+            kept, other = other, kept
         self.changed = True
         other.merged_into = kept
         kept.is_captured |= other.is_captured

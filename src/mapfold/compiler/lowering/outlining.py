@@ -62,10 +62,15 @@ def _key(e: Emitter, callee: Callee, types: tuple[Type, ...]) -> Hashable:
         if (routine := e.walk.routines.get(caller.key)) and routine.callee == callee:
             enclosing.append(caller.key)
         caller = caller.caller
-    exact = e.facts.path(callee, types, e.walk.is_setting_up)
+    exact = e.facts.path(callee, tuple(map(_rooted, types)), e.walk.is_setting_up)
     if exact in enclosing or len(enclosing) < (_MOST_SPECIALISED if callee.is_runtime else 1):
         return exact
     return enclosing[0]
+
+
+def _rooted(of: Type) -> Type:
+    """Sites that have merged share a layout, and so one copy of a routine."""
+    return of.root if isinstance(of, Site) else of
 
 
 def call(e: Emitter, callee: Callee, variables: dict[str, Value]) -> Value:

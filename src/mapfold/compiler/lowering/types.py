@@ -86,7 +86,8 @@ class Record(Type):
     def __init__(self, cls: Any, fields: tuple[Type, ...]) -> None:
         self.cls, self.fields = cls, fields
         self.leaves = tuple(leaf for part in fields for leaf in part.leaves)
-        self.kind = (cls, len(fields))
+        # Methods stay apart, or each function of a union would be called on each receiver.
+        self.kind = (cls, fields[0].kind if cls is MethodType else len(fields))
         self._hash = hash((cls, fields))
 
     def __eq__(self, other: object) -> bool:

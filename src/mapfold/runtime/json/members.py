@@ -82,18 +82,11 @@ def _walk(entry: Address, version: int) -> Iterator[Address]:
 @unchecked
 def distinct_keys(entry: Address) -> tuple[Address, int]:
     """An array of an object's keys, and its length. A name's last key takes the place of its first."""
-    count, offset = 0, tape.size_of(entry)
-    while offset:
-        count, offset = count + 1, load_i64(entry + (offset + 16))
+    keys, end = parts_of(entry)
+    count, index = (end - keys) >> 3, 0
     mask = low_bits(65 - leading_zeros(count))
-    keys = allocate(8 * (count + mask + 1))
-    slots = keys + 8 * count  # a hash table of places in `keys`
+    slots = allocate(8 * (mask + 1))  # a hash table of places in `keys`
     fill_bytes(slots, 0xFF, 8 * (mask + 1))
-    index, offset = count, tape.size_of(entry)
-    while offset:
-        index -= 1
-        store_address(keys + 8 * index, entry + offset)
-        offset = load_i64(entry + (offset + 16))
     distinct = 0
     while index < count:
         key = load_address(keys + 8 * index)
@@ -148,3 +141,26 @@ def remove(entry: Address, key: Address) -> None:
 @unchecked
 def _count_change(entry: Address) -> None:
     store_i64(entry + ENTRY_SIZE, load_i64(entry + ENTRY_SIZE) + 1)
+
+
+@outlined
+@unchecked
+def parts_of(entry: Address) -> tuple[Address, Address]:
+    """The bounds of a list of an array's items, or of all an object's keys, repeated ones too."""
+    if load_u8(entry + 8) == tape.OBJECT:
+        count, offset = 0, tape.size_of(entry)
+        while offset:
+            count, offset = count + 1, load_i64(entry + (offset + 16))
+        at = end = allocate(8 * count) + 8 * count
+        offset = tape.size_of(entry)
+        while offset:
+            at -= 8
+            store_address(at, entry + offset)
+            offset = load_i64(entry + (offset + 16))
+        return at, end
+    start = at = allocate(8 * tape.size_of(entry))
+    item = entry + ENTRY_SIZE
+    while item < load_address(entry):
+        store_address(at, item)
+        at, item = at + 8, tape.after(item)
+    return start, at
