@@ -1,17 +1,18 @@
 """The lazy result of a job."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from mapfold.api import saving
 from mapfold.api.configuration import in_force
 from mapfold.engines.driver import Report, driving
 from mapfold.engines.options import Options
 from mapfold.errors import UsageError, brief
-from mapfold.plan.nodes import Node, Records
+from mapfold.plan.inputs import Records
+from mapfold.plan.nodes import Node
 from mapfold.plan.stages import final_stage
-from mapfold.storage.commit import commit, staging_folder
-from mapfold.task.sinks import RecordSink, TextSink
+from mapfold.task.sinks import RecordSink
 
 
 class Dataset:
@@ -28,12 +29,9 @@ class Dataset:
             return iter(self._plan.records)
         return self._stream(self._options())
 
-    def save(self, folder: str | os.PathLike[str]) -> Report:
+    def save(self, folder: str | os.PathLike[str], **options: Any) -> Report:
         """Run the job into a new folder of `key<TAB>value` lines, which appears whole or not at all."""
-        output = os.fspath(folder)
-        with staging_folder(output) as staging, driving(self._options()) as driver:
-            commit(staging, driver.run(final_stage(self._plan), TextSink(staging)), output)
-            return driver.report()
+        return saving.save(self._plan, self._options(), folder, **options)
 
     def explain(self) -> str:
         """Print the job's stages, and how and why each would run. Gives the same text, and reads no input."""
@@ -47,12 +45,12 @@ class Dataset:
     def _options(self) -> Options:
         return Options(**{**self._settings, **in_force()})
 
-    def _stream(self, options: Options) -> Iterator[tuple[Any, Any]]:
+    def _stream(self, options: Options) -> Iterator[Any]:
         with driving(options) as driver:
             pages = driver.run(final_stage(self._plan), RecordSink(driver.scratch))
             driver.stop_workers()
             for page in pages:
-                yield from page.load()
+                yield from page.load() if self._plan.keyed else (value for _, value in page.load())
 
 
 class _Shown(str):
@@ -81,13 +79,3 @@ def explanation(dataset: Dataset) -> str:
     from mapfold.engines.explaining import explain
 
     return explain(final_stage(dataset._plan), dataset._options())
-
-
-def write_lines(dataset: Dataset, write: Callable[[bytes], object]) -> Report:
-    """Run the job, and then pass to `write` the lines that `save` would write."""
-    with driving(dataset._options()) as driver:
-        for part in driver.run(final_stage(dataset._plan), TextSink(driver.scratch)):
-            with open(part, "rb") as file:
-                while data := file.read(1 << 20):
-                    write(data)
-        return driver.report()

@@ -6,16 +6,17 @@ from typing import Any, NamedTuple
 
 from mapfold.api.dataset import Dataset, from_records
 from mapfold.errors import UsageError, brief
-from mapfold.plan.nodes import Map, Reduce, Text, UserFunction
+from mapfold.plan.inputs import Text
+from mapfold.plan.nodes import Logic, Map, PerTask, Reduce
 from mapfold.storage.paths import refuse_url
 
 JobInput = str | os.PathLike[str] | Iterable[Any]
 
 
 class Job(NamedTuple):
-    mapper: UserFunction
-    reducer: UserFunction | None
-    combiner: UserFunction | None
+    mapper: Logic
+    reducer: Logic | None
+    combiner: Logic | None
 
     def __call__(self, *inputs: JobInput) -> Dataset:
         """The job's result over these inputs, in order. Nothing runs until it is iterated or saved.
@@ -33,9 +34,7 @@ class Job(NamedTuple):
         )
 
 
-def map_reduce(
-    mapper: UserFunction, reducer: UserFunction | None = None, *, combiner: UserFunction | None = None
-) -> Job:
+def map_reduce(mapper: Logic, reducer: Logic | None = None, *, combiner: Logic | None = None) -> Job:
     """Make a job: call `mapper(key, value)` on each record, then `reducer(key, values)` on each key.
 
     Each function yields pairs, or returns an iterable of them or None. With no reducer the job only maps.
@@ -50,7 +49,9 @@ def map_reduce(
     {'be': 2, 'not': 1, 'or': 1, 'to': 2}
     """
     for role, function in (("mapper", mapper), ("reducer", reducer), ("combiner", combiner)):
-        if not callable(function) and (function is not None or role == "mapper"):
+        if not (callable(function) or isinstance(function, PerTask)) and (
+            function is not None or role == "mapper"
+        ):
             raise UsageError(f"the {role} must be a function, not {brief(function)}")
     if combiner is not None and reducer is None:
         raise UsageError("a combiner needs a reducer")

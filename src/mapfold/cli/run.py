@@ -7,8 +7,9 @@ from types import ModuleType
 from typing import Literal
 
 from mapfold.api.configuration import settings
-from mapfold.api.dataset import Dataset, explanation, write_lines
+from mapfold.api.dataset import Dataset, explanation
 from mapfold.api.job import Job, map_reduce
+from mapfold.api.saving import write_lines
 from mapfold.engines.driver import Report
 from mapfold.errors import MissingInputError, UsageError
 from mapfold.storage.paths import STANDARD_INPUT
@@ -67,7 +68,7 @@ def load_job(path: str) -> Job:
 
 def _print(result: Dataset) -> Report | None:
     try:
-        return write_lines(result, _write_out)
+        return write_lines(result._plan, result._options(), _write_out)
     except _ReaderLeft:
         # As with `| head`. Python would otherwise complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

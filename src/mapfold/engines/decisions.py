@@ -3,6 +3,7 @@
 Only a job that outgrows the calling process pays for these imports.
 """
 
+from mapfold.plan.nodes import PerTask
 from mapfold.plan.stages import Stage
 
 
@@ -11,19 +12,21 @@ def reason_to_stay(stage: Stage) -> str | None:
     from mapfold.compiler.effects import shared_write
 
     for step in stage.steps:
-        if write := shared_write(step.function):
+        if not isinstance(step.function, PerTask) and (write := shared_write(step.function)):
             return f"the {step.role} {write.description} ({write.filename}, line {write.line})"
     return None
 
 
 def early_combining(stage: Stage) -> int | None:
-    """What the combiner, or else the reducer, observes of the stage's values, if a summary of ints can stand for them."""
+    """What the combiner, or else the reducer, sees of the values, if a summary of ints can stand in."""
     if stage.shuffle is None:
         return None
     from mapfold.compiler.combining import observed_by
 
     combiner = stage.shuffle.combiner
-    return observed_by(combiner.function if combiner else stage.shuffle.reducer)
+    logic = combiner.function if combiner else stage.shuffle.reducer
+    function = logic.observed if isinstance(logic, PerTask) else logic
+    return None if function is None else observed_by(function)
 
 
 def opens_debugger(stage: Stage) -> bool:

@@ -102,7 +102,9 @@ class Driver:
         def run(sink: Sink) -> list[Result]:
             # Sources of one kind share their code, which forked workers then inherit.
             kinds = {type(source): compiled(Task(source, stage.step, sink, native)) for source in sources}
-            reduces_in_cpython = KeyRange in kinds and kinds[KeyRange].shapes is None
+            reduces_in_cpython = (
+                KeyRange in kinds and kinds[KeyRange].shapes is None and not stage.step.has_state
+            )
             parts = self._divide(sources, small=is_slow or reduces_in_cpython)
             return self._run_crew([kinds[type(part)]._replace(source=part) for part in parts])
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from mapfold.engines.decisions import early_combining, reason_to_stay
 from mapfold.engines.options import Options
-from mapfold.plan.nodes import Text
+from mapfold.plan.inputs import Records, Text
+from mapfold.plan.nodes import PerTask
 from mapfold.plan.stages import Shuffle, Stage, Step
 from mapfold.runtime.summaries import COUNT, MAX, MIN, SUM
 from mapfold.task.native.choosing import Shapes, sampled_shapes
@@ -38,6 +39,8 @@ def _details(stage: Stage, options: Options, emitted: dict[int, Shapes | None]) 
     def judge(step: Step, source: type[Source], shapes: Shapes | None, sink: Sink) -> Verdict:
         if reason or options.native is False:
             return Verdict("CPython" if reason else "CPython, because native=False", [])
+        if isinstance(step.function, PerTask):
+            return Verdict("chosen in each task, once its state is made", [])
         return verdict(step, source, shapes, sink)
 
     if reason:
@@ -62,6 +65,8 @@ def _input_of(stage: Stage, emitted: dict[int, Shapes | None]) -> tuple[type[Sou
         return KeyRange if origin.shuffle else PageSource, emitted[id(origin)]
     if isinstance(origin, Text):
         return TextSource, Shapes()
+    if not isinstance(origin, Records):
+        return PageSource, None
     is_at_hand = isinstance(origin.records, list | tuple | range) and len(origin.records) > 0
     return MemorySource, sampled_shapes(MemorySource(origin.records)) if is_at_hand else None  # type: ignore[arg-type]
 

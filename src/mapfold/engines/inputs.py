@@ -4,19 +4,20 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from mapfold.errors import BadPairError
-from mapfold.plan.nodes import Records, Text
+from mapfold.plan.inputs import Input, Records, Text
 from mapfold.storage.paths import find_files
 from mapfold.storage.text import Split
 from mapfold.task.sinks import RecordSink
 from mapfold.task.sources import MemorySource, PageSource, Source, TextSource
 
 
-def open_input(node: Text | Records, scratch: str) -> list[Source]:
+def open_input(node: Input, scratch: str) -> list[Source]:
     node.claim()
     if isinstance(node, Text):
         return [
             TextSource([Split(file, 0, file.size) for file in find_files(node.pattern, scratch) if file.size])
         ]
+    assert isinstance(node, Records)
     if isinstance(node.records, list | tuple | range):
         return [MemorySource(node.records)]
     if isinstance(node.records, Collection):

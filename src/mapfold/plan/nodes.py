@@ -1,67 +1,55 @@
-"""The logical plan. Every node stands for a sequence of (key, value) pairs."""
+"""The logical plan. Every node stands for a sequence of (key, value) pairs.
 
-from collections.abc import Callable, Iterable, Iterator
+A node that is not `keyed` stands, in a `Dataset`, for the values alone.
+"""
+
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from mapfold.errors import UsageError
-from mapfold.storage.paths import STANDARD_INPUT
+from mapfold.plan.inputs import Input
 
 # Takes a key and a value, or a key and its values. Gives an iterable of pairs, or None.
 UserFunction = Callable[[Any, Any], Any]
 
 
-class Input:
-    """Records from outside the plan."""
+class Session(NamedTuple):
+    """One task's pairs: `opening`, then what `function` gives for each record, then what `closing` gives."""
 
-    def __init__(self, description: str, one_shot: bool) -> None:
-        self.description = description
-        self._one_shot = one_shot
-        self._spent = False
-
-    def claim(self) -> None:
-        """Call before reading, so that a second pass over a stream raises instead of finding nothing."""
-        if self._spent:
-            raise UsageError(
-                f"{self.description} is already spent: to read it twice, keep it in a list or a file"
-            )
-        self._spent = self._one_shot
+    opening: Iterable[Any] | None
+    function: UserFunction
+    closing: Callable[[], Iterable[Any] | None] | None = None
 
 
-class Text(Input):
-    """The lines of a file, a folder or a glob, keyed by their file's path."""
+class PerTask(NamedTuple):
+    """A mapper, combiner or reducer with state of its own, which `start` makes afresh in each task.
 
-    def __init__(self, pattern: str) -> None:
-        is_stream = pattern == STANDARD_INPUT
-        super().__init__("standard input" if is_stream else pattern, is_stream)
-        self.pattern = pattern
+    `observed` is a function that sees as much of a key's values as any session's will. It is analysed
+    for early combining, and never called. `name` is for `explain`.
+    """
+
+    start: Callable[[], Session]
+    observed: UserFunction | None = None
+    name: str = "with per-task state"
 
 
-class Records(Input):
-    """The items of an iterable, keyed by None."""
-
-    def __init__(self, records: Iterable[Any]) -> None:
-        super().__init__(f"the {type(records).__name__} of records", isinstance(records, Iterator))
-        self.records = records
-
-    def claim(self) -> None:
-        # A generator shows that it has ended even if something else read it.
-        self._spent |= getattr(self.records, "gi_frame", True) is None
-        super().claim()
+Logic = UserFunction | PerTask
 
 
 class Map(NamedTuple):
     """What `mapper` gives for each pair of each parent, in order."""
 
     parents: tuple["Node", ...]
-    mapper: UserFunction
+    mapper: Logic
+    keyed: bool = True
 
 
 class Reduce(NamedTuple):
     """What `reducer` gives for each group of the parent's pairs, in key order."""
 
     parent: Map
-    reducer: UserFunction
-    combiner: UserFunction | None
+    reducer: Logic
+    combiner: Logic | None = None
+    keyed: bool = True
 
 
-Node = Text | Records | Map | Reduce
+Node = Input | Map | Reduce

@@ -3,30 +3,37 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from mapfold.plan.nodes import Map, Node, Records, Reduce, Text, UserFunction
+from mapfold.plan.inputs import Input
+from mapfold.plan.nodes import Logic, Map, Node, PerTask, Reduce
 
 
 class Step(NamedTuple):
     """A user's function, and what it is for."""
 
     role: Literal["mapper", "combiner", "reducer"]
-    function: UserFunction
+    function: Logic
+
+    @property
+    def has_state(self) -> bool:
+        return isinstance(self.function, PerTask)
 
     def __str__(self) -> str:
+        if isinstance(self.function, PerTask):
+            return f"{self.role} {self.function.name}"
         return f"{self.role} {getattr(self.function, '__name__', type(self.function).__name__)}"
 
 
 class Shuffle(NamedTuple):
     """A stage's pairs are to be grouped by key, for `reducer`."""
 
-    reducer: UserFunction
+    reducer: Logic
     combiner: Step | None
 
 
 class Stage(NamedTuple):
     """A reducer's stage has one input, which is a stage with a shuffle."""
 
-    inputs: tuple["Text | Records | Stage", ...]
+    inputs: tuple["Input | Stage", ...]
     step: Step
     shuffle: Shuffle | None = None
 
@@ -50,9 +57,7 @@ def final_stage(node: Node) -> Stage:
         mapping = final_stage(node.parent)._replace(shuffle=Shuffle(node.reducer, combiner))
         return Stage((mapping,), Step("reducer", node.reducer))
     if isinstance(node, Map):
-        inputs = (
-            parent if isinstance(parent, Text | Records) else final_stage(parent) for parent in node.parents
-        )
+        inputs = (parent if isinstance(parent, Input) else final_stage(parent) for parent in node.parents)
         return Stage(tuple(inputs), Step("mapper", node.mapper))
     return Stage((node,), Step("mapper", identity))
 

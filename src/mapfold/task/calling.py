@@ -50,6 +50,7 @@ class Calls:
     def _results(self) -> Iterator[Iterator[Any]]:
         # Not `starmap`, which would take a StopIteration from the function for the end of the records.
         function, deadline = self._step.function, self._deadline
+        assert callable(function)
         for record in self._batch.records:
             self.started += 1
             key, value = self.record = record
@@ -75,6 +76,12 @@ class Calls:
         return BadPairError(
             f"the {self._step.role} {what}: yield (key, value) pairs, or return a list of them or None"
         )
+
+
+def write_extra(step: Step, pairs: Iterable[Any] | None, write: Write, when: str) -> None:
+    """Write pairs that come from no record. `when` is for the note on a failure."""
+    batch = Batch([(None, None)], lambda *_: when)
+    Calls(step._replace(function=lambda *_: pairs), batch).feed(write)
 
 
 def replay(step: Step, batch: Batch, write: Write, tally: Tally, pairs: int, increments: int) -> object:

@@ -1,14 +1,16 @@
 """A task, and how it runs."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from mapfold.plan.nodes import PerTask
 from mapfold.plan.stages import Step
 from mapfold.runtime.counters import Tally
 from mapfold.storage.keys import noting_classes
 from mapfold.storage.runs import Run
-from mapfold.task.calling import Calls
+from mapfold.task.calling import Calls, write_extra
 from mapfold.task.crew import Crew, Pace
 from mapfold.task.shuffle import Grouper
 from mapfold.task.sinks import RunSink, Sink, Writer
@@ -56,12 +58,17 @@ class SharedStateChanged(Exception):
     """A worker's copy of a function's captured state changed, so the stage must run in the driver."""
 
 
+class SessionChanged(Exception):
+    """A session's state changed while native code may have held a copy, so its task must run in CPython."""
+
+
 def run_task(task: Task, deadline: float | None = None) -> Result:
     """Run a task in this process, stopping early once `time.monotonic` passes `deadline`."""
     tally = Tally()
     writer = task.sink.open()
     with tally.active(), noting_classes(isinstance(writer, Grouper)) as classes:
-        progress = _apply(task, writer, tally, deadline)
+        with _in_session(task, writer) as ready:
+            progress = _apply(compiled(ready) if task.step.has_state else task, writer, tally, deadline)
         if task.crew:
             task.crew.report_done()
         output: list[Any] = writer.finish()
@@ -76,7 +83,7 @@ def run_task(task: Task, deadline: float | None = None) -> Result:
 
 def compiled(task: Task) -> Task:
     """The task, with its step compiled for its source if that is allowed and possible."""
-    if not task.native:
+    if not task.native or task.step.has_state:
         return task
     from mapfold.task.native.tier import prepare
 
@@ -88,12 +95,36 @@ def run_in_worker(task: Task) -> Result:
     from mapfold.compiler.effects import state_digest
 
     combiner = task.sink.combiner if isinstance(task.sink, RunSink) else None
-    functions = [step.function for step in (task.step, combiner) if step]
+    functions = [step.function for step in (task.step, combiner) if step and callable(step.function)]
     before = list(map(state_digest, functions))
-    result = run_task(task)
+    try:
+        result = run_task(task)
+    except SessionChanged:
+        result = run_task(task._replace(native=False, shapes=None))
     if list(map(state_digest, functions)) != before:
         raise SharedStateChanged
     return result
+
+
+@contextmanager
+def _in_session(task: Task, writer: Writer) -> Iterator[Task]:
+    """The task with a plain function. That of a `PerTask` has its session's other pairs written around it."""
+    if not isinstance(task.step.function, PerTask):
+        yield task
+        return
+    opening, function, closing = task.step.function.start()
+    write_extra(task.step, opening, writer.write, "the start of its task")
+    ready = task._replace(step=task.step._replace(function=function))
+    if task.native:
+        from mapfold.compiler.effects import shared_write, state_digest
+
+        # Native code reads a copy of the session's state, so that state must hold still.
+        ready = ready._replace(native=not shared_write(function))
+    before = ready.native and state_digest(function)
+    yield ready
+    if ready.native and state_digest(function) != before:
+        raise SessionChanged
+    write_extra(task.step, closing() if closing else None, writer.write, "the end of its task")
 
 
 def _apply(task: Task, writer: Writer, tally: Tally, deadline: float | None = None) -> Progress:
@@ -132,9 +163,10 @@ def _combine(runs: Iterable[Run], task: Task, tally: Tally) -> list[Any]:
     task = task._replace(sink=RunSink(task.sink.folder))
     writer = task.sink.open()
     paths = set()
-    for run in runs:
-        _apply(compiled(task._replace(source=KeyRange([run]))), writer, tally)
-        paths.add(run.path)
+    with _in_session(task._replace(shapes=None), writer) as ready:
+        for run in runs:
+            _apply(compiled(ready._replace(source=KeyRange([run]))), writer, tally)
+            paths.add(run.path)
     for path in paths:
         os.unlink(path)
     return writer.finish()
