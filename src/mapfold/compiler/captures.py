@@ -5,10 +5,7 @@ read. The compiler sees the outside only through that table, so equal digests me
 containers enter the digest by shape alone: their contents are handed to the code when it starts.
 """
 
-import _struct
-import math
 import opcode
-import os
 import sys
 from collections import deque
 from enum import Enum
@@ -22,8 +19,10 @@ from types import (
     MethodWrapperType,
     ModuleType,
 )
-from typing import Any, NamedTuple
+from typing import Any
 
+from mapfold.compiler.captured import Bound, Data, Listing, Missing, Opaque, Partial, Snapshot
+from mapfold.compiler.origins import home_of, is_named_tuple, is_standard, is_static_instance, is_value
 from mapfold.compiler.signatures import global_value
 from mapfold.runtime.shapes import LONGEST_FIXED_TUPLE, NotPlain, Shape, shape_of, with_sets_listed
 
@@ -31,122 +30,15 @@ from mapfold.runtime.shapes import LONGEST_FIXED_TUPLE, NotPlain, Shape, shape_o
 _MOST_FUNCTIONS = 300
 _LONGEST_LISTING = 64
 _LOG_LEVELS = (10, 20, 30)
-_ATTRIBUTE_HOOKS = {"__getattribute__", "__getattr__"}
-_HEAP_TYPE = 1 << 9
 _IMPORT_NAME = opcode.opmap["IMPORT_NAME"]
 
-_LIBRARY = os.path.dirname(os.__file__)
-_STANDARD_FOLDERS = {
-    _LIBRARY,
-    os.path.join(_LIBRARY, "lib-dynload"),
-    os.path.join(sys.base_exec_prefix, "DLLs"),
-    *(os.path.dirname(getattr(module, "__file__", None) or os.__file__) for module in (_struct, math)),
-}
-
-# Immutable, and told apart by their repr.
-_VALUE_CLASSES = frozenset(
-    f"{module}.{name}"
-    for module, names in {
-        "builtins": "NoneType bool int float str bytes range ellipsis NotImplementedType slice",
-        "datetime": "date datetime time timedelta timezone",
-        "operator": "itemgetter attrgetter",
-        "re": "Pattern RegexFlag",
-    }.items()
-    for name in names.split()
-)
 # Standard modules that compile like users' own, and read tables which a program may change.
 _WALKED_MODULES = frozenset({"urllib.parse"})
-_TUPLE_BEHAVIOUR = [f"__{name}__" for name in "eq ne lt le gt ge hash iter len getitem contains".split()]
 # Class attributes that are bookkeeping, and large.
 _UNWALKED = frozenset(
     "__dict__ __weakref__ __doc__ __annotations__ __annotate_func__ __annotations_cache__ __module__"
     " __dataclass_fields__ __firstlineno__ __static_attributes__ __orig_bases__ __slotnames__".split()
 )
-
-
-class Data(NamedTuple):
-    """Passed in at run time, from `Captures.marshallable`. A class stands for its reference."""
-
-    index_: int
-    shape: Shape
-
-
-class Listing(NamedTuple):
-    """A small container that holds more than data, as `cls(parts)`; a dict's parts alternate."""
-
-    cls: type
-    parts: tuple[Any, ...]
-
-
-class Bound(NamedTuple):
-    """A method: a function, or the name of a built-in one, and its receiver."""
-
-    function: Any
-    receiver: Any
-
-
-class Partial(NamedTuple):
-    function: Any
-    positional: tuple[Any, ...]
-    keywords: tuple[tuple[str, Any], ...]
-
-
-class Snapshot(NamedTuple):
-    """A class of `runtime.snapshots`, and its one field."""
-
-    model: str
-    content: tuple[Any, ...]
-
-
-class Opaque(NamedTuple):
-    """An object that compiled code may pass along but not look into."""
-
-    name: str
-
-
-class Missing:
-    """Stands for a name that is not defined, or an empty cell."""
-
-
-def is_standard(module_name: object) -> bool:
-    """Whether the module's code is fixed by the versions of Python and mapfold."""
-    package = str(module_name).partition(".")[0]
-    if package == "mapfold":
-        return True
-    if package not in sys.stdlib_module_names:
-        return False
-    # A user's own `statistics.py` is not the standard library's.
-    path = getattr(sys.modules.get(package), "__file__", None)
-    return path is None or os.path.dirname(path).removesuffix(os.sep + package) in _STANDARD_FOLDERS
-
-
-def home_of(function: FunctionType) -> str | None:
-    """The standard module that the function belongs to, if any. A job's globals may claim any name."""
-    name = str(function.__globals__.get("__name__"))
-    is_genuine = getattr(sys.modules.get(name), "__dict__", None) is function.__globals__
-    return name if name.startswith("mapfold.runtime") or (is_genuine and is_standard(name)) else None
-
-
-def is_value(thing: object) -> bool:
-    cls = type(thing)
-    return f"{cls.__module__}.{cls.__name__}" in _VALUE_CLASSES
-
-
-def is_static_instance(thing: object) -> bool:
-    """Whether this is an instance whose attributes are read through the table."""
-    cls = type(thing)
-    if isinstance(thing, Enum):
-        return not is_value(thing)
-    if is_standard(cls.__module__):
-        return cls.__name__ in ("Namespace", "SimpleNamespace")
-    bases = cls.__mro__[:-1]
-    return all(base.__flags__ & _HEAP_TYPE and not vars(base).keys() & _ATTRIBUTE_HOOKS for base in bases)
-
-
-def is_named_tuple(cls: type) -> bool:
-    """Whether the class names a tuple's items, and leaves how it compares and iterates alone."""
-    is_named = issubclass(cls, tuple) and hasattr(cls, "_fields")
-    return is_named and all(getattr(cls, name) is getattr(tuple, name) for name in _TUPLE_BEHAVIOUR)
 
 
 def is_large_literal(constant: object) -> bool:

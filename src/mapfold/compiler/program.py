@@ -6,11 +6,9 @@ from contextlib import contextmanager, suppress
 from types import CodeType
 from typing import Any, NamedTuple
 
-import mapfold.compiler.lowering.calls
-import mapfold.compiler.lowering.operators
 import mapfold.runtime.library  # noqa: F401
 from mapfold.compiler.captures import Captures
-from mapfold.compiler.lowering import calls, ir, outside
+from mapfold.compiler.lowering import arena, calls, ir, outside, vectors  # noqa: F401 - they add rules
 from mapfold.compiler.lowering.emitter import CONTEXT, Emitter, TooComplex, Walk
 from mapfold.compiler.lowering.facts import Facts
 from mapfold.compiler.lowering.outlining import Routine

@@ -9,6 +9,7 @@ import sys
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from mapfold.runtime.classes import is_written_in_python
 from mapfold.runtime.intrinsics import bail, own_attributes
 from mapfold.runtime.markers import folded
 
@@ -25,7 +26,6 @@ _HOOKS = frozenset(
     "__new__ __del__ __getattribute__ __reduce__ __reduce_ex__ __getstate__ __setstate__ __deepcopy__"
     " __getnewargs__ __getnewargs_ex__".split()
 )
-_HEAP_TYPE = 1 << 9
 
 _kinds: WeakKeyDictionary[type, tuple[str, tuple[str, ...]]] = WeakKeyDictionary()
 
@@ -42,7 +42,7 @@ def _classify(cls: type) -> tuple[str, tuple[str, ...]]:
     if kind := _STANDARD.get((cls.__module__, cls.__qualname__)):
         return kind, ()
     own = [base for base in cls.__mro__ if base not in (object, tuple) and base.__module__ != "typing"]
-    if type(cls) is not type or not own or not all(base.__flags__ & _HEAP_TYPE for base in own):
+    if type(cls) is not type or not own or not all(map(is_written_in_python, own)):
         return "", ()
     if issubclass(cls, tuple):
         is_named = "_fields" in vars(own[-1]) and not any(map(_has_hooks, own[:-1]))
@@ -77,7 +77,7 @@ def parts_of(value: Any) -> tuple[Any, ...]:
         return value.days, value.seconds, value.microseconds
     own_attributes(value, ())
     if kind == "namedtuple":
-        return tuple.__getitem__(value, slice(None))  # type: ignore[no-any-return]
+        return tuple.__getitem__(value, slice(None))
     if kind == "mapping":
         return (dict(value.items()),)
     if kind == "defaultdict":

@@ -4,7 +4,7 @@ import dataclasses
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
-from mapfold.compiler.captures import Missing, is_standard, is_static_instance, is_value
+from mapfold.compiler.captured import Missing
 from mapfold.compiler.lowering import calls, classes, frames, lazy, memory, ops, outside, tuples
 from mapfold.compiler.lowering.emitter import Emitter
 from mapfold.compiler.lowering.rules import RULES, lowers
@@ -26,6 +26,7 @@ from mapfold.compiler.lowering.types import (
     known,
     record,
 )
+from mapfold.compiler.origins import is_standard, is_static_instance, is_value
 from mapfold.runtime import intrinsics
 from mapfold.runtime.markers import MODELLED, REPLACEMENTS
 

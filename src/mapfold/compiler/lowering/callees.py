@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from types import CodeType, FunctionType
 from typing import Any
 
-from mapfold.compiler.captures import home_of
 from mapfold.compiler.lowering.types import Dead, Unsupported, Value, record
+from mapfold.compiler.origins import home_of
 
 Keywords = Mapping[str, Value]
 

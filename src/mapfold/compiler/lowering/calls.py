@@ -7,7 +7,7 @@ from inspect import CO_VARARGS, CO_VARKEYWORDS
 from types import FunctionType, MethodType
 from typing import Any
 
-from mapfold.compiler.captures import Opaque, is_standard
+from mapfold.compiler.captured import Opaque
 from mapfold.compiler.lowering import (
     attributes,
     classes,
@@ -35,6 +35,7 @@ from mapfold.compiler.lowering.types import (
     fields_of,
     record,
 )
+from mapfold.compiler.origins import is_standard
 from mapfold.runtime import arguments, protocols, syntax
 from mapfold.runtime.markers import REPLACEMENTS
 

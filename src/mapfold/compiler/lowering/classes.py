@@ -8,7 +8,7 @@ from enum import EnumType
 from types import FunctionType, GeneratorType, UnionType
 from typing import Any, get_args
 
-from mapfold.compiler.captures import Opaque, is_standard
+from mapfold.compiler.captured import Opaque
 from mapfold.compiler.lowering import attributes, calls, lazy, memory, outside
 from mapfold.compiler.lowering.callees import Callee, Keywords
 from mapfold.compiler.lowering.emitter import Emitter
@@ -32,10 +32,10 @@ from mapfold.compiler.lowering.types import (
     record,
     variants_of,
 )
+from mapfold.compiler.origins import is_standard
 from mapfold.runtime import intrinsics, syntax
+from mapfold.runtime.classes import is_written_in_python
 from mapfold.runtime.markers import MODELLED
-
-_HEAP_TYPE = 1 << 9
 
 
 def is_runtime_class(cls: type) -> bool:
@@ -167,13 +167,13 @@ def _is_plain_class(cls: type) -> bool:
         and not is_standard(cls.__module__)
         and not getattr(cls, "__abstractmethods__", None)
         and all(
-            base.__flags__ & _HEAP_TYPE and not any(hook in vars(base) for hook in hooks) for base in bases
+            is_written_in_python(base) and not any(hook in vars(base) for hook in hooks) for base in bases
         )
     )
 
 
 def _exception(e: Emitter, cls: type, keywords: Keywords) -> Value:
-    own = [vars(base) for base in cls.__mro__ if base.__flags__ & _HEAP_TYPE]
+    own = [vars(base) for base in cls.__mro__ if is_written_in_python(base)]
     runs_code = any("__init__" in members or "__new__" in members for members in own)
     checks_arguments = issubclass(cls, OSError | UnicodeError | SyntaxError | BaseExceptionGroup)
     is_trusted = e.frames[-1].callee.is_runtime and is_standard(cls.__module__)

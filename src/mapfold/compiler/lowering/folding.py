@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from types import FunctionType
 from typing import Any
 
-from mapfold.compiler.captures import Opaque, is_static_instance, is_value
+from mapfold.compiler.captured import Opaque
 from mapfold.compiler.lowering.callees import Keywords
 from mapfold.compiler.lowering.emitter import Emitter
 from mapfold.compiler.lowering.types import Unsupported, Value, constant, is_known, known
+from mapfold.compiler.origins import is_static_instance, is_value
 from mapfold.runtime import intrinsics, syntax
 
 _OPERATORS = "add sub mul truediv floordiv mod pow lshift rshift and_ or_ xor"

@@ -1,9 +1,8 @@
-"""The instructions behind `runtime.intrinsics`."""
+"""The intrinsics on words, text and what the compiler knows, and calls to C."""
 
 from collections.abc import Sequence
 from typing import cast
 
-from mapfold.compiler.captures import is_standard
 from mapfold.compiler.lowering import ir, lazy, memory, outside
 from mapfold.compiler.lowering.emitter import Emitter
 from mapfold.compiler.lowering.rules import lowers
@@ -17,22 +16,16 @@ from mapfold.compiler.lowering.types import (
     Const,
     Dead,
     Scalar,
-    Site,
     Unsupported,
     Value,
     constant,
-    generalised,
     is_known,
     known,
 )
+from mapfold.compiler.origins import is_standard
 from mapfold.runtime import context
 from mapfold.runtime import intrinsics as rt
 from mapfold.storage.pickling import reference
-
-_BYTES = f"<{rt.VECTOR} x i8>"
-_ITEMS = "[items]"
-_UNLIKELY_WORD = 0x6D2B_79F5_1C83_A4E7
-_LARGEST_ALLOCATION = 1 << 40
 
 
 @lowers(cast, split=0)
@@ -179,66 +172,7 @@ def _select(e: Emitter, condition: Value, if_true: Value, if_false: Value) -> Va
     )
 
 
-# Memory
-
-
-def _move(e: Emitter, target: str, source: str, size: str) -> None:
-    e.call_symbol(
-        "void", "llvm.memmove.p0.p0.i64", f"ptr {target}", f"ptr {source}", f"i64 {size}", "i1 false"
-    )
-
-
-@lowers(rt.copy_bytes)
-def _copy_bytes(e: Emitter, target: Value, source: Value, size: Value) -> Value:
-    _move(e, e.operand(target, ADDRESS), e.operand(source, ADDRESS), e.operand(size, INT))
-    return NONE
-
-
-def _rounded_up(e: Emitter, size: str) -> str:
-    return e.emit(f"and i64 {e.emit(f'add i64 {size}, 7')}, -8")
-
-
-def _bounded(e: Emitter, count: Value) -> str:
-    operand = e.operand(count, INT)
-    e.require(e.emit(f"icmp ult i64 {operand}, {_LARGEST_ALLOCATION}"))
-    return operand
-
-
-@lowers(rt.allocate)
-def _allocate(e: Emitter, size: Value) -> Value:
-    return Value(ADDRESS, (memory.allocate(e, _rounded_up(e, _bounded(e, size))),))
-
-
-@lowers(rt.shrink)
-def _shrink(e: Emitter, address: Value, size: Value) -> Value:
-    top = e.offset(e.operand(address, ADDRESS), _rounded_up(e, e.operand(size, INT)))
-    memory.store_context(e, context.ARENA_TOP, "ptr", top)
-    return NONE
-
-
-@lowers(rt.release_all)
-def _release_all(e: Emitter) -> Value:
-    # The same bytes are about to hold other fields, which LLVM has been told cannot happen.
-    e.do('fence syncscope("singlethread") seq_cst')
-    memory.store_context(e, context.ARENA_TOP, "ptr", memory.load_context(e, context.ARENA_START, "ptr"))
-    return NONE
-
-
-@lowers(rt.start_visits)
-def _start_visits(e: Emitter) -> Value:
-    # A step that changes every byte, so that an old mark is no near miss for a new one.
-    mark = e.emit(f"add i64 {memory.load_context(e, context.VISIT, 'i64')}, {_UNLIKELY_WORD}")
-    memory.store_context(e, context.VISIT, "i64", mark)
-    return NONE
-
-
-@lowers(rt.visit_once)
-def _visit_once(e: Emitter, mutable: Value) -> Value:
-    """The object keeps a mark of its last visit. What lay there before matches by no more than chance."""
-    if isinstance(mutable.type, Site):
-        mark = memory.load_context(e, context.VISIT, "i64")
-        e.require(e.emit(f"icmp ne i64 {memory.swap_mark(e, mutable.type, mutable.leaves[0], mark)}, {mark}"))
-    return NONE
+# The task and its constants
 
 
 @lowers(rt.class_reference)
@@ -270,50 +204,6 @@ def _constant_address(e: Emitter, data: Value) -> Value:
     return Value(ADDRESS, (e.module.constant(known(data.type)),))
 
 
-# Arrays
-
-
-def _site(array: Value) -> Site:
-    assert isinstance(array.type, Site)
-    return array.type
-
-
-def _item_address(e: Emitter, array: Value, index: Value) -> str:
-    return e.offset(
-        array.leaves[0], e.emit(f"mul i64 {e.operand(index, INT)}, {memory.size_of(_site(array))}")
-    )
-
-
-@lowers(rt.Array)
-def _new_array(e: Emitter, length: Value) -> Value:
-    site = memory.site_here(e, rt.Array)
-    return Value(
-        site, (memory.allocate(e, e.emit(f"mul i64 {_bounded(e, length)}, {memory.size_of(site)}")),)
-    )
-
-
-@lowers(rt.Array.__getitem__)
-def _get_item(e: Emitter, array: Value, index: Value) -> Value:
-    return memory.load_field(e, _site(array), _item_address(e, array, index), _ITEMS)
-
-
-@lowers(rt.Array.__setitem__, split=2)
-def _set_item(e: Emitter, array: Value, index: Value, item: Value) -> Value:
-    memory.store_field(e, _site(array), _item_address(e, array, index), _ITEMS, item, generalised(item.type))
-    return NONE
-
-
-@lowers(rt.Array.move)
-def _move_items(
-    e: Emitter, target: Value, start: Value, source: Value, source_start: Value, count: Value
-) -> Value:
-    memory.check_writable(e, _site(target))
-    e.facts.share_layout(_site(target), _site(source), _ITEMS)
-    size = e.emit(f"mul i64 {e.operand(count, INT)}, {memory.size_of(_site(target))}")
-    _move(e, _item_address(e, target, start), _item_address(e, source, source_start), size)
-    return NONE
-
-
 # Text
 
 
@@ -335,53 +225,6 @@ _text_part(rt.known_ascii, 2, BOOL)
 @lowers(rt.make_text)
 def _make_text(e: Emitter, address: Value, size: Value, is_ascii: Value) -> Value:
     return Value(TEXT, (e.operand(address, ADDRESS), e.operand(size, INT), e.operand(is_ascii, BOOL)))
-
-
-# Vectors
-
-
-def _splat(e: Emitter, byte: Value) -> str:
-    if isinstance(byte.type, Const):
-        return f"splat (i8 {(byte.type.value + 128) % 256 - 128})"
-    first = e.emit(
-        f"insertelement {_BYTES} undef, i8 {e.emit(f'trunc i64 {e.operand(byte, INT)} to i8')}, i32 0"
-    )
-    return e.emit(f"shufflevector {_BYTES} {first}, {_BYTES} undef, <{rt.VECTOR} x i32> zeroinitializer")
-
-
-def _load_vector(e: Emitter, address: Value) -> str:
-    return e.emit(f"load {_BYTES}, ptr {e.operand(address, ADDRESS)}, align 1")
-
-
-def _in_range(e: Emitter, vector: str, low: Value, high: Value) -> str:
-    start = _splat(e, low)
-    span = e.emit(f"sub {_BYTES} {_splat(e, high)}, {start}")
-    return e.emit(f"icmp ule {_BYTES} {e.emit(f'sub {_BYTES} {vector}, {start}')}, {span}")
-
-
-def _mask(e: Emitter, flags: str) -> Value:
-    return Value(INT, (e.emit(f"bitcast <{rt.VECTOR} x i1> {flags} to i64"),))
-
-
-@lowers(rt.match_byte)
-def _match_byte(e: Emitter, address: Value, byte: Value) -> Value:
-    return _mask(e, e.emit(f"icmp eq {_BYTES} {_load_vector(e, address)}, {_splat(e, byte)}"))
-
-
-@lowers(rt.match_range)
-def _match_range(e: Emitter, address: Value, low: Value, high: Value) -> Value:
-    return _mask(e, _in_range(e, _load_vector(e, address), low, high))
-
-
-@lowers(rt.add_in_range)
-def _add_in_range(e: Emitter, target: Value, source: Value, low: Value, high: Value, amount: Value) -> Value:
-    vector = _load_vector(e, source)
-    added = e.emit(f"add {_BYTES} {vector}, {_splat(e, amount)}")
-    result = e.emit(
-        f"select <{rt.VECTOR} x i1> {_in_range(e, vector, low, high)}, {_BYTES} {added}, {_BYTES} {vector}"
-    )
-    e.do(f"store {_BYTES} {result}, ptr {e.operand(target, ADDRESS)}, align 1")
-    return NONE
 
 
 # C functions

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from functools import partial
 
-from mapfold.compiler.captures import Opaque, is_standard, is_static_instance, is_value
+from mapfold.compiler.captured import Opaque
 from mapfold.compiler.lowering import arithmetic, attributes, calls, classes, generators, lazy
 from mapfold.compiler.lowering.emitter import Emitter
 from mapfold.compiler.lowering.rules import lowers
@@ -23,6 +23,7 @@ from mapfold.compiler.lowering.types import (
     known,
     record,
 )
+from mapfold.compiler.origins import is_standard, is_static_instance, is_value
 from mapfold.runtime import protocols
 
 _NOT_IMPLEMENTED = constant(NotImplemented)

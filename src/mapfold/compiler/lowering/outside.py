@@ -7,18 +7,8 @@ from functools import partial
 from types import BuiltinMethodType, CellType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from mapfold.compiler.captures import (
-    Bound,
-    Data,
-    Listing,
-    Missing,
-    Opaque,
-    Partial,
-    Snapshot,
-    is_large_literal,
-    is_standard,
-    is_value,
-)
+from mapfold.compiler.captured import Bound, Data, Listing, Missing, Opaque, Partial, Snapshot
+from mapfold.compiler.captures import is_large_literal
 from mapfold.compiler.lowering import attributes, calls, memory
 from mapfold.compiler.lowering.callees import Callee
 from mapfold.compiler.lowering.emitter import Emitter
@@ -33,6 +23,7 @@ from mapfold.compiler.lowering.types import (
     is_tuple_class,
     record,
 )
+from mapfold.compiler.origins import is_standard, is_value
 from mapfold.runtime import context, decoding, snapshots, syntax
 from mapfold.runtime.intrinsics import wrap
 

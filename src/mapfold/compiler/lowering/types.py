@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from types import BuiltinMethodType, MethodType
 from typing import Any, NamedTuple
 
-from mapfold.compiler.captures import is_named_tuple
+from mapfold.compiler.origins import is_named_tuple
 
 
 class Dead(Exception):
