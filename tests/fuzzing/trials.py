@@ -1,4 +1,4 @@
-"""Tries random programs against CPython. As a script, it does so for a time: `trials.py FOLDER SECONDS`."""
+"""Tries random programs against CPython. As a script, it is one process of `long_run.py`."""
 
 import faulthandler
 import os
