@@ -51,7 +51,9 @@ class Driver:
 
     def run(self, stage: Stage, sink: Sink) -> list[Any]:
         """Run a stage and those that it needs. Gives the output of its tasks, in order."""
-        results = self._run_tasks(stage, self._sources(stage), sink)
+        sources = self._sources(stage)
+        with self._engine.progress.stage(str(stage.step), sources):
+            results = self._run_tasks(stage, sources, sink)
         key_classes: dict[str, type] = {}
         for result in results:
             self._count(stage, result)
@@ -163,7 +165,7 @@ def _run_here(stage: Stage, sources: list[Source], sink: Sink) -> list[Result]:
 def driving(options: Options) -> Iterator[Driver]:
     """A driver for one job. Leaving stops its workers and removes its scratch files."""
     with scratch_folder(options.scratch) as scratch:
-        engine = LocalEngine(options)
+        engine = LocalEngine(options, scratch)
         try:
             yield Driver(options, scratch, engine)
         finally:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+from mapfold.engines.progress import Gauge, Progress
 from mapfold.engines.worker import attempt, flush_output, prepare, result_of
 from mapfold.errors import WorkerDiedError
 from mapfold.storage import pickling
@@ -19,11 +20,12 @@ assert sys.platform == "linux"
 _NUMBER_SIZE = 8
 
 
-def run_forked(tasks: Sequence[Task], count: int) -> list[Result]:
+def run_forked(tasks: Sequence[tuple[Task, Gauge]], count: int, progress: Progress) -> list[Result]:
     workers: dict[int, _Worker] = {}
     results: dict[int, Result] = {}
     waiting = iter(range(len(tasks)))
     poller = select.poll()
+    milliseconds = progress.longest_wait and 1000 * progress.longest_wait
     flush_output()
     try:
         for _ in range(min(count, len(tasks))):
@@ -32,7 +34,8 @@ def run_forked(tasks: Sequence[Task], count: int) -> list[Result]:
             poller.register(worker.outcomes, select.POLLIN)
             worker.assign(next(waiting))
         while len(results) < len(tasks):
-            for descriptor, _ in poller.poll():
+            progress.refresh()
+            for descriptor, _ in poller.poll(milliseconds):
                 worker = workers[descriptor]
                 results[worker.task] = result_of(worker.receive())
                 if (number := next(waiting, None)) is None:
@@ -50,7 +53,7 @@ def run_forked(tasks: Sequence[Task], count: int) -> list[Result]:
 
 
 class _Worker:
-    def __init__(self, tasks: Sequence[Task], siblings: Sequence["_Worker"]) -> None:
+    def __init__(self, tasks: Sequence[tuple[Task, Gauge]], siblings: Sequence["_Worker"]) -> None:
         orders, self._orders = os.pipe()
         self.outcomes, outcomes = os.pipe()
         lifeline, self._lifeline = os.pipe()
@@ -100,7 +103,7 @@ class _Worker:
 
 
 def _serve(
-    tasks: Sequence[Task],
+    tasks: Sequence[tuple[Task, Gauge]],
     orders: int,
     outcomes: int,
     lifeline: int,
@@ -115,7 +118,9 @@ def _serve(
         pickling.inherit()
         with open(outcomes, "wb") as replies:
             while os.getppid() == driver:
-                outcome = attempt(tasks[int.from_bytes(_read(orders, _NUMBER_SIZE))])
+                task, gauge = tasks[int.from_bytes(_read(orders, _NUMBER_SIZE))]
+                with gauge.reporting():
+                    outcome = attempt(task)
                 replies.write(len(outcome).to_bytes(_NUMBER_SIZE) + outcome)
                 replies.flush()
     finally:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from mapfold.engines.options import Options
+from mapfold.engines.progress import Gauge, Progress
 from mapfold.task.running import Result, Task
 
 if TYPE_CHECKING:
@@ -17,21 +18,26 @@ class CannotShip(Exception):
 
 
 class LocalEngine:
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, scratch: str) -> None:
+        self.progress = Progress(scratch)
         self._options = options
         self._spawned: SpawnedWorkers | None = None
 
     def run(self, tasks: Sequence[Task]) -> list[Result]:
         """Give each task's result, in order. The first failure stops every worker, and is raised."""
+        with self.progress.watching(tasks) as gauges:
+            return self._run(list(zip(tasks, gauges, strict=True)))
+
+    def _run(self, tasks: Sequence[tuple[Task, Gauge]]) -> list[Result]:
         if self._options.may_fork and _fork_is_safe():
             from mapfold.engines.forking import run_forked
 
-            return run_forked(tasks, self._options.worker_count)
+            return run_forked(tasks, self._options.worker_count, self.progress)
         from mapfold.engines.spawning import SpawnedWorkers
 
         self._spawned = self._spawned or SpawnedWorkers(self._options.worker_count)
         try:
-            return self._spawned.run(tasks)
+            return self._spawned.run(tasks, self.progress)
         except BaseException:
             self.close()
             raise
