@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from mapfold.runtime.containers.comparing import equal_sequences, occurs
+from mapfold.runtime.containers.comparing import occurs
 from mapfold.runtime.containers.indexes import as_int, count_steps, position_of, slice_bounds
 from mapfold.runtime.intrinsics import bail
 from mapfold.runtime.markers import models, replaces
+from mapfold.runtime.protocols import opposite
 
 _LONGEST = 1 << 28  # the runtime's loops over a range do not look out for Ctrl-C
 
@@ -50,10 +51,17 @@ class Range:
         return inside and (value - self.start) % self.step == 0
 
     def __eq__(self, other: Any) -> Any:
-        return equal_sequences(self, other) if isinstance(other, (range, Range)) else NotImplemented
+        if not isinstance(other, (range, Range)):
+            return NotImplemented
+        length = len(self)
+        return (
+            length == len(other)
+            and (not length or self.start == other.start)
+            and (length < 2 or self.step == other.step)
+        )
 
     def __ne__(self, other: Any) -> Any:
-        return not equal_sequences(self, other) if isinstance(other, (range, Range)) else NotImplemented
+        return opposite(self.__eq__(other))
 
 
 @replaces(range)
