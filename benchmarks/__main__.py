@@ -10,6 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from benchmarks.inputs import cached_input, format_size, parse_size
+from benchmarks.pipelines import pipelines_report
 from benchmarks.processes import RunFailed
 from benchmarks.race import race
 from benchmarks.startup import startup_report
@@ -20,7 +21,7 @@ from benchmarks.tables import describe_machine, race_report
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    suites = "headline, everyday, styles, uncompiled, startup"
+    suites = "headline, everyday, styles, uncompiled, pipelines, startup"
     add("names", nargs="*", metavar="NAME", help=f"a suite ({suites}), JOB or SUITE/JOB; default: all")
     add("--size", help="of each input, such as 100MB; default: the suite's own")
     add("--peers", nargs="*", choices=PEERS, default=PEERS, help="default: all that are installed")
@@ -52,6 +53,8 @@ def run_suite(suite: Suite, available: list[str], options: argparse.Namespace) -
         except RunFailed as failure:
             return f"mapfold failed with {failure}", False
     peers = [peer for peer in suite.peers if peer in available]
+    if suite.name == "pipelines" and not options.jobs_file:
+        return pipelines_report(data, suite.size, options.repeat, "duckdb" in peers)
     results = [
         race(job, cached_input(data, job.kind, suite.size), peers, options.repeat, options.slow_memory)
         for job in suite.jobs

@@ -21,16 +21,17 @@ class RunFailed(Exception):
 
 @dataclass(frozen=True)
 class Command:
-    arguments: list[str | Path]  # what follows `python -m`
+    arguments: list[str | Path]  # what follows the program
     output: Path
     environment: dict[str, str] = field(default_factory=dict)
+    program: tuple[str, ...] = (sys.executable, "-m")
 
     def run(self) -> tuple[float, str]:
         """The seconds from start to exit, and what the process printed."""
         shutil.rmtree(self.output, ignore_errors=True)
         start = time.perf_counter()
         process = subprocess.run(
-            [sys.executable, "-m", *self.arguments],
+            [*self.program, *self.arguments],
             cwd=ROOT,
             # Peers were installed with their bytecode, and a checkout must be free to write its own.
             env=os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | self.environment,

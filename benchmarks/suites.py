@@ -67,6 +67,7 @@ def all_suites(jobs_file: Path | None = None) -> list[Suite]:
         suite_from_file("everyday", ROOT.parent / "shared" / "bench" / "jobs.py", 400_000_000, SLOW_PEERS),
         suite_from_file("styles", JOBS / "styles.py", 400_000_000, SLOW_PEERS),
         suite_from_file("uncompiled", JOBS / "uncompiled.py", 400_000_000, ("loop",)),
+        Suite("pipelines", 1_000_000_000, ("duckdb",)),
         Suite("startup", 16_000_000, (), HEADLINE_JOBS),
     ]
 

@@ -1,4 +1,4 @@
-"""The headline jobs in DuckDB, each in the fastest of several wordings."""
+"""The headline jobs and the pipelines in DuckDB, each in the fastest of several wordings."""
 
 import sys
 
@@ -12,6 +12,13 @@ ORDERS = f"""read_csv($input, {UNQUOTED}, columns = {{id: 'BIGINT', day: 'VARCHA
     product: 'VARCHAR', quantity: 'BIGINT', price: 'DOUBLE'}})"""
 REVIEWS = "read_ndjson($input, columns = {user: 'STRUCT(country VARCHAR)', stars: 'BIGINT'})"
 SERVED = r'^[^ ]+ [^ ]+ [^ ]+ \[[^\]]+\] "[^ ]+ [^ ]+ [^"]*" 200 [0-9]+'
+# Fields stay text, which spares parsing and printing numbers. The other side's file is beside the input.
+JOIN = f"""
+    SELECT orders.*, first, second
+    FROM read_csv($input, {UNQUOTED}, columns = {{{{id: 'VARCHAR', day: 'VARCHAR', customer: 'VARCHAR',
+        product: 'VARCHAR', quantity: 'VARCHAR', price: 'VARCHAR'}}}}) AS orders
+    JOIN read_csv($input || '.{{side}}', {UNQUOTED},
+        columns = {{{{key: 'VARCHAR', first: 'VARCHAR', second: 'VARCHAR'}}}}) ON key = {{column}}"""
 
 QUERIES = {
     "word_count": f"""
@@ -26,6 +33,9 @@ QUERIES = {
     "float_sum": f"SELECT customer, sum(price) FROM {ORDERS} GROUP BY customer",
     "last_value": f"SELECT customer, last(product) FROM {ORDERS} GROUP BY customer",
     "json_sum": f'SELECT "user".country, sum(stars) FROM {REVIEWS} GROUP BY 1',
+    "distinct": f"SELECT DISTINCT line FROM {LINES}",
+    "join_customers": JOIN.format(column="customer", side="customers"),
+    "join_returns": JOIN.format(column="id", side="returns"),
 }
 # `last` follows input order only on one thread, which still beats numbering the rows on two.
 SETUP = {"last_value": "SET threads = 1"}
@@ -34,8 +44,10 @@ SETUP = {"last_value": "SET threads = 1"}
 def main(arguments: Arguments) -> None:
     connection = duckdb.connect()
     connection.execute(SETUP.get(arguments.job, "SET preserve_insertion_order = false"))
+    delimiter = "," if arguments.job.startswith("join") else "\t"
+    options = f"FORMAT csv, DELIMITER '{delimiter}', HEADER false, QUOTE ''"
     connection.execute(
-        f"COPY ({QUERIES[arguments.job]}) TO $output (FORMAT csv, DELIMITER '\t', HEADER false, QUOTE '')",
+        f"COPY ({QUERIES[arguments.job]}) TO $output ({options})",
         {"input": arguments.input, "output": part_file(arguments)},
     )
 

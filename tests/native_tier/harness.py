@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from mapfold.engines.driver import Driver
 from mapfold.engines.options import Options
-from mapfold.plan.stages import final_stage
 from mapfold.storage.scratch import scratch_folder
 from mapfold.task.running import run_task
 from mapfold.task.sinks import RecordSink, TextSink
@@ -37,10 +36,10 @@ def run(dataset, to="records", **options):
     with scratch_folder(None) as scratch:
         driver = Driver(Options(**{"native": True, "workers": 2, "patience": 0} | options), scratch, engine)
         if to == "text":
-            parts = driver.run(final_stage(dataset._plan), TextSink(scratch))
+            parts = driver.run(dataset._plan, TextSink(scratch))
             output = b"".join(Path(part).read_bytes() for part in parts)
         else:
-            pages = driver.run(final_stage(dataset._plan), RecordSink(scratch))
+            pages = driver.run(dataset._plan, RecordSink(scratch))
             output = [pair for page in pages for pair in page.load()]
     native, interpreted = Counter(), Counter()
     for task, results in engine.rounds:

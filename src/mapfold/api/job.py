@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from mapfold.api.dataset import Dataset, from_records
+from mapfold.api.checking import function_for
+from mapfold.api.dataset import Dataset, derived, from_records
 from mapfold.errors import UsageError, brief
 from mapfold.plan.inputs import Text
-from mapfold.plan.nodes import Logic, Map, PerTask, Reduce
+from mapfold.plan.nodes import Logic, PerTask
+from mapfold.plan.operations.jobs import KeyFunction, job_plan
 from mapfold.storage.paths import refuse_url
 
 JobInput = str | os.PathLike[str] | Iterable[Any]
@@ -17,8 +19,10 @@ class Job(NamedTuple):
     mapper: Logic
     reducer: Logic | None
     combiner: Logic | None
+    sort_values: KeyFunction | bool = False
+    partitioner: KeyFunction | None = None
 
-    def __call__(self, *inputs: JobInput) -> Dataset:
+    def __call__(self, *inputs: JobInput) -> Dataset[tuple[Any, Any]]:
         """The job's result over these inputs, in order. Nothing runs until it is iterated or saved.
 
         A `str`, a `Path` or a list of `Path`s names files, folders or globs, and "-" is standard input.
@@ -27,18 +31,25 @@ class Job(NamedTuple):
         if not inputs:
             raise UsageError("a job needs at least one input")
         parents = [dataset for given in inputs for dataset in _as_datasets(given)]
-        mapped = Map(tuple(parent._plan for parent in parents), self.mapper)
-        inherited = {name: value for parent in parents for name, value in parent._settings.items()}
-        return Dataset(
-            mapped if self.reducer is None else Reduce(mapped, self.reducer, self.combiner), inherited
-        )
+        return derived(job_plan(tuple(parent._plan for parent in parents), *self), parents)
 
 
-def map_reduce(mapper: Logic, reducer: Logic | None = None, *, combiner: Logic | None = None) -> Job:
+def map_reduce(
+    mapper: Logic,
+    reducer: Logic | None = None,
+    *,
+    combiner: Logic | None = None,
+    sort_values: KeyFunction | bool = False,
+    partitioner: KeyFunction | None = None,
+) -> Job:
     """Make a job: call `mapper(key, value)` on each record, then `reducer(key, values)` on each key.
 
     Each function yields pairs, or returns an iterable of them or None. With no reducer the job only maps.
     A `combiner` is called like a reducer, once on each stretch of a key's values, before the shuffle.
+
+    With `sort_values`, a key's values stream to the reducer in their own order, or stably in that of a key
+    function. `partitioner(key)` gives any legal key. Each partition then gets one task and one part file,
+    and the result is in order of partition and then of key.
 
     >>> def mapper(key, line):
     ...     for word in line.split():
@@ -53,12 +64,20 @@ def map_reduce(mapper: Logic, reducer: Logic | None = None, *, combiner: Logic |
             function is not None or role == "mapper"
         ):
             raise UsageError(f"the {role} must be a function, not {brief(function)}")
-    if combiner is not None and reducer is None:
-        raise UsageError("a combiner needs a reducer")
-    return Job(mapper, reducer, combiner)
+    if partitioner is not None:
+        function_for("partitioner", partitioner)
+    if sort_values is not True:
+        sort_values = function_for("sort_values", sort_values) if sort_values else False
+    extras = {"a combiner": combiner, "sort_values": sort_values or None, "a partitioner": partitioner}
+    for name, given in extras.items():
+        if given is not None and reducer is None:
+            raise UsageError(f"{name} needs a reducer")
+    if sort_values and combiner is not None:
+        raise UsageError("sort_values cannot be used with a combiner, whose pairs would be out of order")
+    return Job(mapper, reducer, combiner, sort_values, partitioner)
 
 
-def _as_datasets(given: JobInput) -> list[Dataset]:
+def _as_datasets(given: JobInput) -> list[Dataset[Any]]:
     if isinstance(given, str | os.PathLike):
         pattern = os.fspath(given)
         refuse_url(pattern)

@@ -6,6 +6,8 @@ two records and workers take the rest, so no record is seen twice.
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import pairwise
 from time import monotonic
 from typing import Any, NamedTuple
 
@@ -13,8 +15,12 @@ from mapfold.engines.decisions import early_combining, opens_debugger, reason_to
 from mapfold.engines.inputs import joined, open_input
 from mapfold.engines.local import CannotShip, LocalEngine
 from mapfold.engines.options import Options
-from mapfold.plan.stages import Stage
+from mapfold.engines.storing import Storing
+from mapfold.plan.inputs import Input
+from mapfold.plan.nodes import Node, Stored
+from mapfold.plan.stages import Stage, final_stage
 from mapfold.storage.keys import note_class
+from mapfold.storage.runs import Run, partition_bounds
 from mapfold.storage.scratch import scratch_folder, unique_path
 from mapfold.task.crew import Crew
 from mapfold.task.running import Result, SharedStateChanged, Task, compiled, run_task
@@ -43,23 +49,46 @@ class Report(NamedTuple):
 class Driver:
     def __init__(self, options: Options, scratch: str, engine: LocalEngine) -> None:
         self.scratch = scratch
-        self._options = options
+        self.options = options
         self._engine = engine
         self._patience = options.patience
         self._records = self._native_records = self._spilled_bytes = 0
         self._counters: dict[str, int] = {}
 
-    def run(self, stage: Stage, sink: Sink) -> list[Any]:
+    def run(self, plan: Node, sink: Sink) -> list[Any]:
+        """Send a plan's pairs to the sink. Gives the output of its last tasks, in order."""
+        return self.run_stage(final_stage(Storing(self).resolved(plan)), sink)
+
+    def store(self, plan: Node) -> Stored:
+        """The plan's pairs, in files that last at least as long as this driver."""
+        storing = Storing(self)
+        return storing.keep(storing.resolved(plan))
+
+    def run_stage(self, stage: Stage, sink: Sink) -> list[Any]:
         """Run a stage and those that it needs. Gives the output of its tasks, in order."""
-        sources = self._sources(stage)
+        sources = self.sources_of(stage)
         with self._engine.progress.stage(str(stage.step), sources):
-            results = self._run_tasks(stage, sources, sink)
-        key_classes: dict[str, type] = {}
-        for result in results:
-            self._count(stage, result)
-            for name, kind in result.key_classes:
-                note_class(key_classes, name, kind)
-        return [item for result in results for item in result.output]
+            return self._accept(stage, self._run_tasks(stage, sources, sink))
+
+    def run_until(
+        self, stage: Stage, source: Source, sink: Sink, enough: int, patience: float
+    ) -> tuple[list[Any], Source | None, float]:
+        """Run a task in this process until it has `enough` pairs, or has spent any patience that it had.
+
+        Gives its output, the rest of the source, and the seconds that it took.
+        """
+        started = monotonic()
+        has_deadline = patience > 0 and stage.is_divisible and not opens_debugger(stage)
+        result = run_task(
+            Task(source, stage.step, sink), started + patience if has_deadline else None, enough
+        )
+        return self._accept(stage, [result]), result.progress.rest, monotonic() - started
+
+    def try_on_workers(self, stage: Stage, sources: list[Source], sink: Sink) -> list[Any] | None:
+        """The output for these sources, or None if anything failed, in which case nothing has counted."""
+        with suppress(Exception), self._engine.progress.stage(str(stage.step), sources):
+            return self._accept(stage, self._run_on_workers(stage, sources, sink, is_slow=False))
+        return None
 
     def stop_workers(self) -> None:
         self._engine.close()
@@ -68,26 +97,36 @@ class Driver:
         counters = dict(sorted(self._counters.items()))
         return Report(self._records, self._native_records, self._spilled_bytes, 0, [], counters)
 
-    def _sources(self, stage: Stage) -> list[Source]:
+    def sources_of(self, stage: Stage) -> list[Source]:
+        """Open the stage's inputs, which runs the stages that it needs."""
         sources: list[Source] = []
+        runs: list[Run] = []
         for origin in stage.inputs:
-            if not isinstance(origin, Stage):
-                sources += open_input(origin, self.scratch)
-            elif origin.shuffle:
-                sources.append(KeyRange(self.run(origin, RunSink(self.scratch, origin.shuffle.combiner))))
+            if isinstance(origin, Stored):
+                sources.append(PageSource.of(origin.pages, 0 if origin.numbered else None))
+            elif not isinstance(origin, Stage):
+                assert isinstance(origin, Input)
+                sources += open_input(origin, self.scratch, self.options.worker_count, stage.step.function)
+            elif shuffle := origin.shuffle:
+                sink = RunSink(self.scratch, shuffle.combiner, leading_keys=shuffle.leading_keys)
+                runs += self.run_stage(origin, sink)
             else:
-                sources.append(PageSource.of(self.run(origin, RecordSink(self.scratch))))
+                sources.append(PageSource.of(self.run_stage(origin, RecordSink(self.scratch))))
+        if runs:
+            bounds = partition_bounds(runs) if stage.is_partitioned else [None]
+            sources += (KeyRange(runs, low or b"", high) for low, high in pairwise([None, *bounds]))
         return [source for source in joined(sources) if source.size]
 
     def _run_tasks(self, stage: Stage, sources: list[Source], sink: Sink) -> list[Result]:
         results: list[Result] = []
-        if sum(source.size for source in sources) > self._options.small_size or self._options.native is True:
+        if sum(source.size for source in sources) > self.options.small_size or self.options.native is True:
             self._patience = 0
-        elif opens_debugger(stage) or (self._options.worker_count == 1 and self._patience > 0):
+        elif opens_debugger(stage) or (self.options.worker_count == 1 and self._patience > 0):
             return _run_here(stage, sources, sink)
         while sources and self._patience > 0:
             started = monotonic()
-            result = run_task(Task(sources.pop(0), stage.step, sink), started + self._patience)
+            deadline = started + self._patience if stage.is_divisible else None
+            result = run_task(Task(sources.pop(0), stage.step, sink), deadline)
             self._patience -= monotonic() - started
             results.append(result)
             if result.progress.rest is not None and result.progress.rest.size:
@@ -98,18 +137,8 @@ class Driver:
         """Run the rest of a stage on workers, if its functions allow."""
         if not sources or reason_to_stay(stage):
             return _run_here(stage, sources, sink)
-        native = self._options.native is not False
         is_slow = 0 < sum(result.progress.records for result in done) < _FEW_RECORDS
-
-        def run(sink: Sink) -> list[Result]:
-            # Sources of one kind share their code, which forked workers then inherit.
-            kinds = {type(source): compiled(Task(source, stage.step, sink, native)) for source in sources}
-            reduces_in_cpython = (
-                KeyRange in kinds and kinds[KeyRange].shapes is None and not stage.step.has_state
-            )
-            parts = self._divide(sources, small=is_slow or reduces_in_cpython)
-            return self._run_crew([kinds[type(part)]._replace(source=part) for part in parts])
-
+        run = partial(self._run_on_workers, stage, sources, is_slow=is_slow)
         try:
             if isinstance(sink, RunSink) and all(result.only_ints for result in done):
                 with suppress(NotCombinable):
@@ -123,9 +152,20 @@ class Driver:
             pass
         return _run_here(stage, sources, sink)
 
+    def _run_on_workers(self, stage: Stage, sources: list[Source], sink: Sink, is_slow: bool) -> list[Result]:
+        native = self.options.native is not False
+        # Sources of one kind share their code, which forked workers then inherit.
+        models = {source.kind: source for source in sources}
+        tasks = {kind: compiled(Task(source, stage.step, sink, native)) for kind, source in models.items()}
+        if not stage.is_divisible:
+            return self._engine.run([tasks[source.kind]._replace(source=source) for source in sources])
+        is_interpreted = not stage.step.has_state and all(task.shapes is None for task in tasks.values())
+        parts = self._divide(sources, small=is_slow or (is_interpreted and stage.step.role == "reducer"))
+        return self._run_crew([tasks[part.kind]._replace(source=part) for part in parts])
+
     def _run_crew(self, tasks: list[Task]) -> list[Result]:
         """Run tasks on workers, and then whatever they hand back. The results are in input order."""
-        workers = self._options.worker_count
+        workers = self.options.worker_count
         crew = Crew(unique_path(self.scratch, "crew"), max(0, len(tasks) - workers))
         results = self._engine.run([task._replace(crew=crew) for task in tasks])
         ordered = []
@@ -137,14 +177,23 @@ class Driver:
 
     def _divide(self, sources: list[Source], small: bool) -> list[Source]:
         sizes = [source.size for source in sources]
-        total, workers = sum(sizes), self._options.worker_count
-        waves = -(-total // (workers * self._options.split_size))
+        total, workers = sum(sizes), self.options.worker_count
+        waves = -(-total // (workers * self.options.split_size))
         tasks = workers * max(waves, _SMALL_TASKS_PER_WORKER if small else 1)
         return [
             part
             for source, size in zip(sources, sizes, strict=True)
             for part in source.divide(-(-tasks * size // total))
         ]
+
+    def _accept(self, stage: Stage, results: list[Result]) -> list[Any]:
+        """Let these results count. Gives their output."""
+        key_classes: dict[str, type] = {}
+        for result in results:
+            self._count(stage, result)
+            for name, kind in result.key_classes:
+                note_class(key_classes, name, kind)
+        return [item for result in results for item in result.output]
 
     def _count(self, stage: Stage, result: Result) -> None:
         if stage.step.role == "mapper":

@@ -1,17 +1,20 @@
 """Describing how a plan would run, without reading its input."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 from mapfold.engines.decisions import early_combining, reason_to_stay
 from mapfold.engines.options import Options
-from mapfold.plan.inputs import Records, Text
-from mapfold.plan.nodes import PerTask
-from mapfold.plan.stages import Shuffle, Stage, Step
+from mapfold.engines.previews import describe, preview
+from mapfold.plan.nodes import PerTask, Streaming
+from mapfold.plan.stages import Origin, Pending, Shuffle, Stage, Step
+from mapfold.runtime.shapes import widened
 from mapfold.runtime.summaries import COUNT, MAX, MIN, SUM
-from mapfold.task.native.choosing import Shapes, sampled_shapes
+from mapfold.storage.formats.lines import Kind
+from mapfold.task.native.choosing import Shapes
 from mapfold.task.native.verdicts import Verdict, verdict
-from mapfold.task.sinks import RunSink, Sink, TextSink
-from mapfold.task.sources import KeyRange, MemorySource, PageSource, Source, TextSource
+from mapfold.task.sinks import RecordSink, RunSink, Sink
+from mapfold.task.sources import PAIRS, KeyRange
 
 _SUMMARY_NAMES = {COUNT: "count", SUM: "sum", MIN: "min", MAX: "max"}
 
@@ -21,11 +24,14 @@ def explain(final: Stage, options: Options) -> str:
     numbers = {id(stage): number for number, stage in enumerate(stages, 1)}
     emitted: dict[int, Shapes | None] = {}
     lines = []
+
+    def name(origin: Origin, reader: object = None) -> str:
+        if isinstance(origin, Pending):
+            return f"{origin.description} (from {' and '.join(map(name, origin.inputs))})"
+        return f"stage {numbers[id(origin)]}" if isinstance(origin, Stage) else describe(origin, reader)
+
     for stage in stages:
-        inputs = (
-            f"stage {numbers[id(each)]}" if isinstance(each, Stage) else each.description
-            for each in stage.inputs
-        )
+        inputs = (name(origin, stage.step.function) for origin in stage.inputs)
         lines += [f"stage {numbers[id(stage)]}: {stage.step}", f"  reads: {', '.join(inputs)}"]
         lines += (f"  {line}" for line in _details(stage, options, emitted))
     return "\n".join(lines)
@@ -36,11 +42,13 @@ def _details(stage: Stage, options: Options, emitted: dict[int, Shapes | None]) 
     reason = reason_to_stay(stage)
     observed = None if reason else early_combining(stage)
 
-    def judge(step: Step, source: type[Source], shapes: Shapes | None, sink: Sink) -> Verdict:
+    def judge(step: Step, source: Kind, shapes: Shapes | None, sink: Sink) -> Verdict:
         if reason or options.native is False:
             return Verdict("CPython" if reason else "CPython, because native=False", [])
         if isinstance(step.function, PerTask):
             return Verdict("chosen in each task, once its state is made", [])
+        if isinstance(step.function, Streaming):
+            return Verdict("CPython, because it is given an iterator", [])
         return verdict(step, source, shapes, sink)
 
     if reason:
@@ -48,27 +56,29 @@ def _details(stage: Stage, options: Options, emitted: dict[int, Shapes | None]) 
     else:
         count = options.worker_count
         yield f"runs: on {count} worker{'s' * (count > 1)}, or in the calling process while the job is small"
-    sink = RunSink("", observed=observed) if stage.shuffle else TextSink("")
+    sink = RunSink("", observed=observed) if stage.shuffle else RecordSink("")
     found = judge(stage.step, *_input_of(stage, emitted), sink)
     yield from _tier_lines("tier", found)
     if stage.shuffle:
         yield f"shuffle: {_shuffle(stage.shuffle, observed, found.emits)}"
+        if stage.shuffle.leading_keys is not None:
+            yield f"top-k: each run keeps only its first {stage.shuffle.leading_keys} keys"
         if stage.shuffle.combiner:
-            found = judge(stage.shuffle.combiner, KeyRange, found.emits, RunSink(""))
+            found = judge(stage.shuffle.combiner, KeyRange.kind, found.emits, RunSink(""))
             yield from _tier_lines("combiner's tier", found)
     emitted[id(stage)] = found.emits
 
 
-def _input_of(stage: Stage, emitted: dict[int, Shapes | None]) -> tuple[type[Source], Shapes | None]:
+def _input_of(stage: Stage, emitted: dict[int, Shapes | None]) -> tuple[Kind, Shapes | None]:
     origin = stage.inputs[0]
-    if isinstance(origin, Stage):
-        return KeyRange if origin.shuffle else PageSource, emitted[id(origin)]
-    if isinstance(origin, Text):
-        return TextSource, Shapes()
-    if not isinstance(origin, Records):
-        return PageSource, None
-    is_at_hand = isinstance(origin.records, list | tuple | range) and len(origin.records) > 0
-    return MemorySource, sampled_shapes(MemorySource(origin.records)) if is_at_hand else None  # type: ignore[arg-type]
+    if isinstance(origin, Pending):
+        return PAIRS, None
+    if not isinstance(origin, Stage):
+        return preview(origin, stage.step.function)
+    parts = [emitted[id(each)] for each in stage.inputs if isinstance(each, Stage)]
+    known = [part for part in parts if part is not None]
+    shapes = Shapes(*(reduce(widened, each) for each in zip(*known, strict=True))) if known == parts else None
+    return KeyRange.kind if origin.shuffle else PAIRS, shapes
 
 
 def _tier_lines(label: str, found: Verdict) -> Iterator[str]:

@@ -10,6 +10,7 @@ class Options(NamedTuple):
     workers: int | None = None
     scratch: str | None = None
     native: bool | Literal["auto"] = "auto"
+    shows_progress: bool = True
 
     # The most input for one task. Large tasks combine more, and leave fewer runs to merge.
     split_size: int = 512 << 20
@@ -17,6 +18,8 @@ class Options(NamedTuple):
     small_size: int = 8 << 20
     # Seconds that a job may spend in the calling process before workers take over.
     patience: float = 0.15
+    # The most stored bytes of a join's side that every worker holds, at several times the size.
+    broadcast_size: int = 32 << 20
     may_fork: bool = True
 
     @property

@@ -1,12 +1,15 @@
 """The logical plan. Every node stands for a sequence of (key, value) pairs.
 
-A node that is not `keyed` stands, in a `Dataset`, for the values alone.
+A node that is not `keyed` stands, in a `Dataset`, for the values alone. Nodes never change, and are told
+apart by identity.
 """
 
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
 
+from mapfold.plan.chains import Chain
 from mapfold.plan.inputs import Input
+from mapfold.storage.records import Page
 
 # Takes a key and a value, or a key and its values. Gives an iterable of pairs, or None.
 UserFunction = Callable[[Any, Any], Any]
@@ -24,12 +27,20 @@ class PerTask(NamedTuple):
     """A mapper, combiner or reducer with state of its own, which `start` makes afresh in each task.
 
     `observed` is a function that sees as much of a key's values as any session's will. It is analysed
-    for early combining, and never called. `name` is for `explain`.
+    for early combining, and never called. `name` is for `explain`. A reducer that is `alone` gets one task.
     """
 
     start: Callable[[], Session]
     observed: UserFunction | None = None
     name: str = "with per-task state"
+    alone: bool = False
+
+
+class Streaming(NamedTuple):
+    """A mapper that is called once a task, with an iterator of its pairs. It gives an iterable of pairs."""
+
+    function: Callable[[Iterator[tuple[Any, Any]]], Iterable[Any]]
+    name: str
 
 
 Logic = UserFunction | PerTask
@@ -39,17 +50,68 @@ class Map(NamedTuple):
     """What `mapper` gives for each pair of each parent, in order."""
 
     parents: tuple["Node", ...]
-    mapper: Logic
+    mapper: Logic | Chain | Streaming
     keyed: bool = True
 
 
 class Reduce(NamedTuple):
-    """What `reducer` gives for each group of the parent's pairs, in key order."""
+    """What `reducer` gives for each group of the parents' pairs, in key order.
 
-    parent: Map
-    reducer: Logic
+    If it is `partitioned`, a key is a pair, and one task gets all the keys with the same text first.
+    With `leading_keys`, nobody reads what comes of any key after that many.
+    """
+
+    parents: tuple["Node", ...]
+    reducer: Logic | Chain
     combiner: Logic | None = None
     keyed: bool = True
+    partitioned: bool = False
+    leading_keys: int | None = None
 
 
-Node = Input | Map | Reduce
+class Stored(Input):
+    """Pairs that have been computed. If they are `numbered`, each is the value of its position, from zero."""
+
+    def __init__(self, pages: Sequence[Page], keyed: bool, numbered: bool = False) -> None:
+        super().__init__("stored records", one_shot=False)
+        self.pages, self.keyed, self.numbered = pages, keyed, numbered
+        self.count = sum(page.pairs for page in pages)
+        self.size = sum(page.end - page.start for page in pages)
+
+    def with_numbers(self) -> "Stored":
+        return Stored(self.pages, keyed=True, numbered=True)
+
+    def load(self) -> Iterator[tuple[Any, Any]]:
+        for page in self.pages:
+            yield from page.load()
+
+
+class Store(Protocol):
+    """What a `Barrier` may ask of the engine."""
+
+    def keep(self, node: "Node") -> Stored:
+        """Compute the node's pairs, and keep them until the job ends."""
+
+    def keep_beyond_job(self, node: "Node") -> Stored:
+        """As `keep`, for as long as the result is referenced."""
+
+    def keep_first(self, node: "Node", count: int) -> Stored:
+        """As `keep`, for the first pairs only, and with as little reading as will give them."""
+
+    def can_broadcast(self, stored: Stored) -> bool:
+        """Whether every worker can afford to hold these pairs."""
+
+
+class Barrier(NamedTuple):
+    """Pairs whose plan depends on computed data, such as the size of a join's side.
+
+    As the job runs, `resolve(store, *parents)` gives the node that takes this one's place.
+    """
+
+    parents: tuple["Node", ...]
+    resolve: Callable[..., "Node"]
+    description: str
+    keyed: bool
+
+
+Node = Input | Map | Reduce | Barrier

@@ -1,39 +1,56 @@
-"""Cutting a plan into stages. A stage applies one user function, in tasks that are independent."""
+"""Cutting a plan into stages. A stage applies one function, in tasks that are independent."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from mapfold.plan.chains import Chain
 from mapfold.plan.inputs import Input
-from mapfold.plan.nodes import Logic, Map, Node, PerTask, Reduce
+from mapfold.plan.nodes import Barrier, Logic, Map, Node, PerTask, Reduce, Streaming
+from mapfold.plan.rules import rewritten
+from mapfold.plan.walking import fold, needs_first
+
+Role = Literal["mapper", "combiner", "reducer"]
 
 
 class Step(NamedTuple):
     """A user's function, and what it is for."""
 
-    role: Literal["mapper", "combiner", "reducer"]
-    function: Logic
+    role: Role
+    function: Logic | Streaming
 
     @property
     def has_state(self) -> bool:
-        return isinstance(self.function, PerTask)
+        return isinstance(self.function, PerTask | Streaming)
 
     def __str__(self) -> str:
-        if isinstance(self.function, PerTask):
+        if isinstance(self.function, PerTask | Streaming):
             return f"{self.role} {self.function.name}"
         return f"{self.role} {getattr(self.function, '__name__', type(self.function).__name__)}"
 
 
 class Shuffle(NamedTuple):
-    """A stage's pairs are to be grouped by key, for `reducer`."""
+    """A stage's pairs are to be grouped by key. See `Reduce` for the last two fields.
 
-    reducer: Logic
+    `reducer` is None if other stages' pairs join them, so that no one stage can judge what to combine.
+    """
+
+    reducer: Step | None
     combiner: Step | None
+    partitioned: bool = False
+    leading_keys: int | None = None
+
+
+class Pending(NamedTuple):
+    """A `Barrier`, as far as it can be described before the job runs."""
+
+    inputs: tuple["Origin", ...]
+    description: str
 
 
 class Stage(NamedTuple):
-    """A reducer's stage has one input, which is a stage with a shuffle."""
+    """A reducer's inputs are stages with shuffles."""
 
-    inputs: tuple["Input | Stage", ...]
+    inputs: tuple["Origin", ...]
     step: Step
     shuffle: Shuffle | None = None
 
@@ -42,25 +59,49 @@ class Stage(NamedTuple):
         """All the user code that this stage's tasks run."""
         return [self.step, self.shuffle.combiner] if self.shuffle and self.shuffle.combiner else [self.step]
 
+    @property
+    def is_partitioned(self) -> bool:
+        origin = self.inputs[0]
+        return isinstance(origin, Stage) and origin.shuffle is not None and origin.shuffle.partitioned
+
+    @property
+    def is_divisible(self) -> bool:
+        """Whether a task may take any part of a source."""
+        return not self.is_partitioned and not (
+            isinstance(self.step.function, PerTask) and self.step.function.alone
+        )
+
     def in_order(self) -> Iterator["Stage"]:
         """This stage, after those that it needs."""
-        for earlier in self.inputs:
-            if isinstance(earlier, Stage):
-                yield from earlier.in_order()
-        yield self
+        root: Origin = self
+        origins = needs_first(root, lambda each: () if isinstance(each, Input) else each.inputs)
+        return (origin for origin in origins if isinstance(origin, Stage))
 
 
-def final_stage(node: Node) -> Stage:
-    """The stage that gives `node`'s pairs."""
-    if isinstance(node, Reduce):
-        combiner = None if node.combiner is None else Step("combiner", node.combiner)
-        mapping = final_stage(node.parent)._replace(shuffle=Shuffle(node.reducer, combiner))
-        return Stage((mapping,), Step("reducer", node.reducer))
+Origin = Input | Pending | Stage
+
+
+def final_stage(plan: Node) -> Stage:
+    """The stage that gives the plan's pairs, once it is rewritten."""
+    return _as_stage(fold(rewritten(plan), _origin))
+
+
+def _origin(node: Node, inputs: tuple[Origin, ...]) -> Origin:
     if isinstance(node, Map):
-        inputs = (parent if isinstance(parent, Input) else final_stage(parent) for parent in node.parents)
-        return Stage(tuple(inputs), Step("mapper", node.mapper))
-    return Stage((node,), Step("mapper", identity))
+        return Stage(inputs, _step("mapper", node.mapper))
+    if isinstance(node, Reduce):
+        reducer = _step("reducer", node.reducer)
+        combiner = None if node.combiner is None else Step("combiner", node.combiner)
+        shuffle = Shuffle(
+            reducer if len(inputs) == 1 else None, combiner, node.partitioned, node.leading_keys
+        )
+        return Stage(tuple(_as_stage(each)._replace(shuffle=shuffle) for each in inputs), reducer)
+    return Pending(inputs, node.description) if isinstance(node, Barrier) else node
 
 
-def identity(key: object, value: object) -> Iterator[tuple[object, object]]:
-    yield key, value
+def _step(role: Role, logic: Logic | Chain | Streaming) -> Step:
+    return Step(role, logic.function() if isinstance(logic, Chain) else logic)
+
+
+def _as_stage(origin: Origin) -> Stage:
+    return origin if isinstance(origin, Stage) else Stage((origin,), _step("mapper", Chain()))

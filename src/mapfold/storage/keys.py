@@ -22,8 +22,12 @@ from typing import Any
 
 from mapfold.errors import BadKeyError, brief
 from mapfold.runtime.layout import (
+    KEY_DATE,
+    KEY_DATETIME,
+    KEY_DURATION,
     KEY_END,
     KEY_FRACTION,
+    KEY_INSTANT,
     KEY_NONE,
     KEY_TEXT,
     KEY_TUPLE,
@@ -38,9 +42,12 @@ _NOT_TEXT, _END, _TEXT, _NONE, _TUPLE, _WHOLE, _FRACTION = (
 _MINUS_INFINITY, _LONG_NEGATIVE, _LONG_POSITIVE, _INFINITY = (
     bytes([KEY_ZERO + step]) for step in (-11, -10, 9, 10)
 )
-_COMPLEX, _BYTES, _DATE, _DATETIME, _INSTANT, _TIME, _ZONED_TIME, _DURATION, _ENUM = (
-    bytes([tag]) for tag in range(0x40, 0x49)
+_DATE, _DATETIME, _INSTANT, _DURATION = (
+    bytes([tag]) for tag in (KEY_DATE, KEY_DATETIME, KEY_INSTANT, KEY_DURATION)
 )
+_COMPLEX, _BYTES = (bytes([KEY_DATE + step]) for step in (-2, -1))
+_TIME, _ZONED_TIME = (bytes([KEY_INSTANT + step]) for step in (1, 2))
+_ENUM = bytes([KEY_DURATION + 1])
 _FROZENSET, _DATACLASS = (bytes([KEY_TUPLE + step]) for step in (1, 2))
 
 # Past this, the digits of a Decimal such as 1E+999999999 would take hours to write out.
@@ -62,7 +69,7 @@ def encode_key(key: object) -> bytes:
     """
     if type(key) is str:
         return key.encode("utf-8", "surrogatepass")
-    element = _element(key)
+    element = encode_element(key)
     return str.encode(key, "utf-8", "surrogatepass") if isinstance(key, str) else _NOT_TEXT + element
 
 
@@ -73,7 +80,7 @@ def check_key(key: Any) -> None:
     elif _ENCODERS.get(type(key)) is _dataclass:
         parts = _compared_fields(key)
     else:
-        _element(key)
+        encode_element(key)
         return
     for part in parts:
         if type(part) not in SCALAR_KEY_TYPES:
@@ -96,7 +103,8 @@ def note_class(classes: dict[str, type], name: str, kind: type) -> None:
         raise BadKeyError(f"keys of two classes cannot be ordered, because they have the same name: {name}")
 
 
-def _element(key: Any) -> bytes:
+def encode_element(key: Any) -> bytes:
+    """The key as it is inside a tuple. No element begins with another."""
     kind = type(key)
     encode = _ENCODERS.get(kind)
     if encode is None:
@@ -181,11 +189,11 @@ def _complex(key: complex) -> bytes:
 
 
 def _tuple(key: Iterable[object]) -> bytes:
-    return _TUPLE + b"".join(map(_element, key)) + _END
+    return _TUPLE + b"".join(map(encode_element, key)) + _END
 
 
 def _frozenset(key: frozenset[object]) -> bytes:
-    return _FROZENSET + _floor(len(key)) + b"".join(sorted(map(_element, key)))
+    return _FROZENSET + _floor(len(key)) + b"".join(sorted(map(encode_element, key)))
 
 
 def _microseconds(span: Any) -> int:

@@ -10,6 +10,7 @@ from itertools import accumulate, chain, groupby, repeat
 from operator import itemgetter
 from typing import Any
 
+from mapfold.storage import meter
 from mapfold.storage.runs import Entry, RunSlice, read_batches
 from mapfold.storage.values import load_items
 
@@ -25,7 +26,7 @@ class _Cursor:
     """`entries` are the next of one slice. There are none only at its end."""
 
     def __init__(self, part: RunSlice) -> None:
-        self._batches = read_batches(part)
+        self._batches = read_batches(part, meter.advance)
         self.entries: list[Entry] = next(self._batches, [])
 
     def take_below(self, key: bytes) -> list[Entry]:

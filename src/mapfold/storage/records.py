@@ -1,6 +1,8 @@
 """Record files: pairs in their own order, for iteration and for the next job."""
 
+import marshal
 from collections.abc import Iterable
+from io import BytesIO
 from typing import Any, NamedTuple
 
 from mapfold.storage.pairs import as_pair
@@ -24,11 +26,31 @@ class Page(NamedTuple):
         return list(zip(items, items, strict=True))
 
 
+def leading_pages(pages: Iterable[Page], count: int) -> list[Page]:
+    """The pages of the first `count` pairs."""
+    kept = []
+    for page in pages:
+        if 0 < count < page.pairs:
+            stream = BytesIO(read_range(page.path, page.start, page.end))
+            for _ in range(2 * count):
+                marshal.load(stream)
+            page = page._replace(end=page.start + stream.tell(), pairs=count)
+        if count > 0:
+            kept.append(page)
+        count -= page.pairs
+    return kept
+
+
 class RecordFile:
     def __init__(self, path: str) -> None:
         self.path = path
         self._pages: list[Page] = []
         self._stored: list[Any] = []
+        self._paged = 0
+
+    @property
+    def pairs(self) -> int:
+        return self._paged + len(self._stored) // 2
 
     def write(self, pairs: Iterable[Any]) -> None:
         stored = self._stored
@@ -59,4 +81,5 @@ class RecordFile:
             start = self._pages[-1].end if self._pages else 0
             with open(self.path, "ab") as file:
                 file.write(data)
+            self._paged += pairs
             self._pages.append(Page(self.path, start, start + len(data), pairs, pickled))

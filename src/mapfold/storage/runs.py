@@ -2,8 +2,8 @@
 
 import struct
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -47,14 +47,18 @@ def pack_entry(key: bytes, spelling: bytes, values: bytes, count: int) -> bytes:
 
 
 class RunFile:
-    """The file that takes all the runs of one task."""
+    """The file that takes all the runs of one task. With `leading_keys`, it drops each run's later keys."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, leading_keys: int | None = None) -> None:
         self.path = path
+        self._leading_keys = leading_keys
         self.runs: list[Run] = []
 
     def add_entries(self, ordered: Iterable[Entry], pickled: bool) -> None:
         """Append a run, which is never held whole."""
+        if self._leading_keys is not None:
+            groups = islice(groupby(ordered, itemgetter(0)), self._leading_keys)
+            ordered = chain.from_iterable(group for _, group in groups)
         start = end = self._size
         samples: list[tuple[bytes, int]] = []
         next_sample = entries = 0
@@ -75,6 +79,9 @@ class RunFile:
         self, data: bytes | memoryview, entries: int, sampled: Iterable[int], pickled: bool = False
     ) -> None:
         """Append a finished run. `sampled` are the offsets in `data` of the entries to index, from zero."""
+        if self._leading_keys is not None and self._leading_keys < entries:
+            self.add_entries(_entries_in(data), pickled)
+            return
         if not entries:
             return
         start = self._size
@@ -98,6 +105,14 @@ class RunFile:
         return self.runs[-1].end if self.runs else 0
 
 
+def _entries_in(data: bytes | memoryview) -> Iterator[Entry]:
+    start = 0
+    while start < len(data):
+        end = start + ENTRY_HEADER_SIZE + sum(HEADER.unpack_from(data, start)[:3])
+        yield from unpack_entries(bytes(data[start:end]))
+        start = end
+
+
 def unpack_entries(data: bytes) -> Iterator[Entry]:
     """The whole entries in `data`."""
     return iter(_unpack(data)[0])
@@ -119,7 +134,7 @@ def _unpack(data: bytes) -> tuple[list[Entry], int, int]:
     return entries, position, 0
 
 
-def read_batches(part: RunSlice) -> Iterator[list[Entry]]:
+def read_batches(part: RunSlice, on_read: Callable[[int], None] | None = None) -> Iterator[list[Entry]]:
     """Stream a slice's entries in lists. No file stays open, so any number of runs can be merged."""
     offset, next_size = part.start, 0
     while offset < part.end:
@@ -127,6 +142,8 @@ def read_batches(part: RunSlice) -> Iterator[list[Entry]]:
             read_range(part.run.path, offset, min(offset + _READ_SIZE + next_size, part.end))
         )
         offset += used
+        if on_read:
+            on_read(used)
         if entries:
             yield entries
 
@@ -169,3 +186,12 @@ def cut_keys(runs: Sequence[Run], low: bytes, high: bytes | None, parts: int) ->
         passed += weight
         previous = key
     return cuts
+
+
+def partition_bounds(runs: Sequence[Run]) -> list[bytes]:
+    """A key just past each partition, for keys that are tuples with the partition's text first."""
+    bounds = [b""]
+    while rests := [part for run in runs if (part := slice_run(run, bounds[-1], None)).start < part.end]:
+        least = min(next(read_entries(part))[0] for part in rests)
+        bounds.append(least[: least.index(b"\0\0")] + b"\0\1")
+    return bounds[1:]

@@ -2,27 +2,28 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from time import monotonic
 from types import GeneratorType
 from typing import Any
 
 from mapfold.errors import BadPairError, brief
+from mapfold.plan.nodes import Streaming
 from mapfold.plan.stages import Step
 from mapfold.runtime.counters import Tally
 from mapfold.storage.pairs import NotAPair, as_pair
 from mapfold.task.shuffle import NotCombinable
-from mapfold.task.sources import Batch
+from mapfold.task.sources import Batch, Source
 
 Write = Callable[[Iterable[Any]], None]
+Stop = Callable[[], bool]
 
 
 class Calls:
-    """One pass of a function over a batch. It stops after the record during which `deadline` passes."""
+    """One pass of a function over a batch. It stops after the record that makes `should_stop` true."""
 
-    def __init__(self, step: Step, batch: Batch, deadline: float | None = None) -> None:
+    def __init__(self, step: Step, batch: Batch, should_stop: Stop | None = None) -> None:
         self._step = step
         self._batch = batch
-        self._deadline = deadline
+        self._should_stop = should_stop
         self.started = 0
         self.record: tuple[Any, Any] = (None, None)
         self.stopped_early = False
@@ -49,7 +50,7 @@ class Calls:
 
     def _results(self) -> Iterator[Iterator[Any]]:
         # Not `starmap`, which would take a StopIteration from the function for the end of the records.
-        function, deadline = self._step.function, self._deadline
+        function, should_stop = self._step.function, self._should_stop
         assert callable(function)
         for record in self._batch.records:
             self.started += 1
@@ -63,7 +64,7 @@ class Calls:
                 except TypeError:
                     raise self._not_pairs(f"returned {brief(result)}") from None
                 yield items
-            if deadline is not None and monotonic() >= deadline:
+            if should_stop is not None and should_stop():
                 self.stopped_early = True
                 return
 
@@ -76,6 +77,39 @@ class Calls:
         return BadPairError(
             f"the {self._step.role} {what}: yield (key, value) pairs, or return a list of them or None"
         )
+
+
+class StreamingCall:
+    """One call of a `Streaming` mapper. Its iterator ends early, leaving `rest`, once `should_stop` is true."""
+
+    def __init__(self, source: Source, should_stop: Stop | None) -> None:
+        self._source, self._should_stop = source, should_stop
+        self.started = 0
+        self.rest: Source | None = None
+        self._latest: tuple[Batch, int, tuple[Any, Any]] | None = None
+
+    def feed(self, mapper: Streaming, write: Write) -> None:
+        pairs = self._pairs()
+        try:
+            for first in islice(pairs, 1):
+                write(mapper.function(chain([first], pairs)))
+        except NotCombinable:
+            raise
+        except Exception as error:
+            if self._latest:
+                batch, index, record = self._latest
+                error.add_note(f"in {mapper.name}, after {batch.locate(index, *record)}")
+            raise
+
+    def _pairs(self) -> Iterator[tuple[Any, Any]]:
+        for batch, resume in self._source.batches():
+            for index, record in enumerate(batch.records):
+                self.started += 1
+                self._latest = batch, index, record
+                yield record
+                if self._should_stop is not None and self._should_stop():
+                    self.rest = resume(index + 1, record[0])
+                    return
 
 
 def write_extra(step: Step, pairs: Iterable[Any] | None, write: Write, when: str) -> None:

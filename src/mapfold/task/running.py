@@ -3,18 +3,20 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mapfold.plan.nodes import PerTask
+from mapfold.plan.nodes import PerTask, Streaming
 from mapfold.plan.stages import Step
 from mapfold.runtime.counters import Tally
 from mapfold.storage.keys import noting_classes
+from mapfold.storage.records import RecordFile
 from mapfold.storage.runs import Run
-from mapfold.task.calling import Calls, write_extra
+from mapfold.task.calling import Calls, Stop, StreamingCall, write_extra
 from mapfold.task.crew import Crew, Pace
 from mapfold.task.shuffle import Grouper
 from mapfold.task.sinks import RunSink, Sink, Writer
-from mapfold.task.sources import KeyRange, Source
+from mapfold.task.sources import KeyRange, Source, is_cheap_to_resume
 
 if TYPE_CHECKING:
     from mapfold.task.native.choosing import Shapes
@@ -62,13 +64,17 @@ class SessionChanged(Exception):
     """A session's state changed while native code may have held a copy, so its task must run in CPython."""
 
 
-def run_task(task: Task, deadline: float | None = None) -> Result:
-    """Run a task in this process, stopping early once `time.monotonic` passes `deadline`."""
+def run_task(task: Task, deadline: float | None = None, enough: int | None = None) -> Result:
+    """Run a task in this process.
+
+    It stops early once `time.monotonic` passes `deadline`, or a record file has `enough` pairs.
+    """
     tally = Tally()
     writer = task.sink.open()
     with tally.active(), noting_classes(isinstance(writer, Grouper)) as classes:
         with _in_session(task, writer) as ready:
-            progress = _apply(compiled(ready) if task.step.has_state else task, writer, tally, deadline)
+            ready = compiled(ready) if task.step.has_state else task
+            progress = _apply(ready, writer, tally, _stop_at(deadline, enough, writer))
         if task.crew:
             task.crew.report_done()
         output: list[Any] = writer.finish()
@@ -79,6 +85,12 @@ def run_task(task: Task, deadline: float | None = None) -> Result:
             output, progress, tally.counters, (*classes.items(),), writer.only_ints, writer.has_combined
         )
     return Result(output, progress, tally.counters)
+
+
+def _stop_at(deadline: float | None, enough: int | None, writer: Writer) -> Stop | None:
+    if enough is not None and isinstance(writer, RecordFile):
+        return lambda: writer.pairs >= enough or (deadline is not None and monotonic() >= deadline)
+    return None if deadline is None else lambda: monotonic() >= deadline
 
 
 def compiled(task: Task) -> Task:
@@ -127,10 +139,10 @@ def _in_session(task: Task, writer: Writer) -> Iterator[Task]:
     write_extra(task.step, closing() if closing else None, writer.write, "the end of its task")
 
 
-def _apply(task: Task, writer: Writer, tally: Tally, deadline: float | None = None) -> Progress:
+def _apply(task: Task, writer: Writer, tally: Tally, should_stop: Stop | None = None) -> Progress:
     """Pass the task's source through its function into `writer`. This is where a tier is chosen."""
     if task.shapes is None:
-        return interpret(task, writer, deadline)
+        return interpret(task, writer, should_stop)
     from mapfold.task.native.tier import NativePass
 
     records, native_records, rest = NativePass(task.step, task.source, task.shapes, task.sink, tally).run(
@@ -141,12 +153,16 @@ def _apply(task: Task, writer: Writer, tally: Tally, deadline: float | None = No
     return Progress(records, native_records)
 
 
-def interpret(task: Task, writer: Writer, deadline: float | None = None) -> Progress:
+def interpret(task: Task, writer: Writer, should_stop: Stop | None = None) -> Progress:
     """The CPython tier."""
+    if isinstance(task.step.function, Streaming):
+        call = StreamingCall(task.source, should_stop)
+        call.feed(task.step.function, writer.write)
+        return Progress(call.started, rest=call.rest)
     records = 0
-    pace = Pace(task.crew, task.source.size) if task.crew else None
+    pace = Pace(task.crew, task.source.size) if task.crew and is_cheap_to_resume(task.source) else None
     for batch, resume in task.source.batches():
-        calls = Calls(task.step, batch, deadline)
+        calls = Calls(task.step, batch, should_stop)
         calls.feed(writer.write)
         records += calls.started
         if calls.stopped_early:

@@ -58,8 +58,8 @@ class Grouper:
     were replaced by stand-ins. A stage stands unless one task has combined and another has met a non-int.
     """
 
-    def __init__(self, path: str, observed: int | None) -> None:
-        self.file = RunFile(path)
+    def __init__(self, path: str, observed: int | None, leading_keys: int | None = None) -> None:
+        self.file = RunFile(path, leading_keys)
         self.only_ints = True
         self.has_combined = False
         self.observed = observed

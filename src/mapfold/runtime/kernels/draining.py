@@ -1,4 +1,4 @@
-"""The kernel that every job shares for a table's rarer work: growing, taking CPython's pairs, and draining."""
+"""The kernel that all jobs share for a table's rarer work: growing, taking CPython's pairs, and draining."""
 
 from mapfold.runtime.decoding import reader_of
 from mapfold.runtime.encoding import write_value
@@ -9,14 +9,15 @@ from mapfold.runtime.intrinsics import (
     load_address,
     load_i64,
     load_u32,
-    prefetch,
     select,
     store_address,
     store_i64,
 )
 from mapfold.runtime.kernels import entries, state
+from mapfold.runtime.kernels.keys import prefix_of
 from mapfold.runtime.kernels.queueing import empty_queue
-from mapfold.runtime.kernels.sorting import ITEM, prefix_of, sort_items
+from mapfold.runtime.kernels.sorting import prefetch_slot, sort_items
+from mapfold.runtime.kernels.state import ITEM
 from mapfold.runtime.kernels.table import (
     LOG_HEADER,
     ORDINAL,
@@ -82,14 +83,17 @@ def _drain(table: Address, items: Address, request: Address) -> None:
 
     `items` has room for two items a key.
     """
-    end = _collect(table, items)
+    appended = load_address(table + state.APPENDED)
+    appended_size = load_address(table + state.APPENDED_TOP) - appended
+    copy_bytes(items, appended, appended_size)
+    end = _collect(table, items + appended_size)
     sort_items(table, items, end, end)
     cursors = end  # where each ordinal's next value goes
     observed = load_i64(table + state.OBSERVED)
     run = out = next_sample = load_address(request + state.TARGET)
     index, stride = load_address(request + state.INDEX), load_i64(request + state.STRIDE)
     while items < end:
-        prefetch(load_address(select(items + _LOOK_AHEAD < end, items + _LOOK_AHEAD, items) + 8))
+        prefetch_slot(items + _LOOK_AHEAD, end)
         if out >= next_sample:
             store_i64(index, out - run)
             index, next_sample = index + 8, out + stride

@@ -7,12 +7,17 @@ from mapfold.runtime import layout
 from mapfold.runtime.dates.durations import total_of
 from mapfold.runtime.dates.moments import DateTime, as_model
 from mapfold.runtime.intrinsics import (
+    VECTOR,
     Address,
+    allocate,
     bail,
     float_bits,
     is_fixed_tuple,
     leading_zeros,
+    load_i64,
     load_u8,
+    low_bits,
+    make_text,
     select,
     shift_left,
     store_i64,
@@ -25,12 +30,22 @@ from mapfold.runtime.intrinsics import (
     truncate,
     unlikely,
 )
-from mapfold.runtime.markers import by_case, folded, outlined, unchecked
+from mapfold.runtime.markers import by_case, folded, outlined, replaces, unchecked
+from mapfold.runtime.ordering import key_as_text
 from mapfold.runtime.text.builder import write_text
 from mapfold.runtime.text.search import find_byte
 
+PREFIX_BYTES = 7
+
 _LONGEST_NUMBER = 19
 _SIGN_BIT = -(1 << 63)
+
+
+@unchecked
+def prefix_of(address: Address, size: int) -> int:
+    """Seven bytes, big-endian, and then how many bytes there were, up to eight."""
+    taken = select(size < PREFIX_BYTES, size, PREFIX_BYTES)
+    return swap_bytes(load_i64(address) & low_bits(8 * taken)) | select(size < 8, size, 8)
 
 
 @by_case
@@ -157,3 +172,24 @@ def _write_float(at: Address, number: float) -> Address:
     store_i64(at + 1, swap_bytes(~bits if bits < 0 else bits | _SIGN_BIT))
     store_u8(at + 9, 0)
     return at + 10
+
+
+@replaces(key_as_text)
+def as_text(key: Any, reverse: bool, encode: Any) -> str:
+    bound = element_bound(key)
+    text = allocate(3 * bound + VECTOR)
+    element = text + 2 * bound  # far enough ahead that the text never overtakes it
+    size = _widen(text, element, write_element(element, key), 0xFF if reverse else 0) - text
+    return make_text(text, size, False)
+
+
+@outlined
+@unchecked
+def _widen(at: Address, source: Address, end: Address, flip: int) -> Address:
+    """Write each byte, with the bits of `flip` changed, as a character in UTF-8."""
+    while source < end:
+        byte = load_u8(source) ^ flip
+        store_u16(at, select(byte < 0x80, byte, 0x80C0 | byte >> 6 | (byte & 0x3F) << 8))
+        at += 1 + (byte >> 7)
+        source += 1
+    return at

@@ -1,103 +1,159 @@
 """The kernel that every job shares for merging runs.
 
 It lists groups at TARGET, each as a count and the addresses of that many entries, until about a batch is
-full. The cursors form a binary heap, by key and then by rank, and one leaves it when its slice ends.
+full. The cursors are in order of rank, and those whose slices have ended are dropped after each batch.
+
+They play a tournament, in which a node holds the loser of its match and that loser's *code*: where its key
+first differs from the winner's, and the four bytes there. Every key on the last winner's path is coded
+against that winner, so the smaller code is the smaller key, and only a tie looks at the keys.
 """
 
 from mapfold.runtime.intrinsics import (
     Address,
     allocate,
-    compare_bytes,
     copy_bytes,
     kernel_state,
     load_address,
     load_i64,
+    low_bits,
+    prefetch,
     select,
+    shift_left,
+    shift_right,
     store_address,
     store_i64,
-    unsigned_less,
+    swap_bytes,
+    trailing_zeros,
+    unlikely,
 )
 from mapfold.runtime.kernels import entries, state
-from mapfold.runtime.kernels.sorting import prefix_of
 from mapfold.runtime.kernels.state import CURSOR_SIZE
 from mapfold.runtime.markers import outlined, unchecked
 
-_SLICE_END, _RANK, _PREFIX = 8, 16, 24
+_SLICE_END, _LEAF = 8, 16
+_NODE = 16  # a code and a cursor
+_READ_AHEAD = 256
+
+_CHUNK_BITS = 35  # four bytes, and how many of them the key has
+_SAME_KEY = -(1 << 63)
+_ENDED = (1 << 63) - 1
 
 
 @unchecked
 def merge(_: None) -> None:
     request = kernel_state()
-    heap, heap_end = load_address(request + state.SOURCE), load_address(request + state.SOURCE_END)
-    out = load_address(request + state.TARGET)
-    held = allocate(CURSOR_SIZE)
-    _heapify(heap, heap_end, held)
-    passed = 0
-    while heap < heap_end and passed < state.BATCH_BYTES:
-        group, first, prefix = out, load_address(heap), load_i64(heap + _PREFIX)
-        while True:
-            entry = load_address(heap)
-            out += 8
-            store_address(out, entry)
-            following = entries.end_of(entry)
-            passed += following - entry
-            if following < load_address(heap + _SLICE_END):
-                _move_to(heap, following)
-            else:
-                heap_end -= CURSOR_SIZE
-                copy_bytes(heap, heap_end, CURSOR_SIZE)
-            _sift_down(heap, heap_end, heap, held)
-            if heap == heap_end or load_i64(heap + _PREFIX) != prefix:
-                break
-            if _is_cut_short(prefix) and _compare_keys(first, load_address(heap)):
-                break
-        store_i64(group, (out - group) >> 3)
+    cursors, end = load_address(request + state.SOURCE), load_address(request + state.SOURCE_END)
+    group = out = load_address(request + state.TARGET)
+    tree = _first_round(cursors, (end - cursors) // CURSOR_SIZE)
+    code, cursor, passed = load_i64(tree), load_address(tree + 8), 0
+    while True:
+        entry = load_address(cursor)
         out += 8
-    store_address(request + state.SOURCE_END, heap_end)
+        store_address(out, entry)
+        following = entries.end_of(entry)
+        prefetch(following + _READ_AHEAD)
+        passed += following - entry
+        store_address(cursor, following)
+        code = _code_after(entry, following) if following < load_address(cursor + _SLICE_END) else _ENDED
+        code, cursor = _climb(tree, code, cursor)
+        if code != _SAME_KEY:
+            store_i64(group, (out - group) >> 3)
+            group = out = out + 8
+            if code == _ENDED or passed >= state.BATCH_BYTES:
+                break
+    store_address(request + state.SOURCE_END, _drop_ended(cursors, end))
     store_address(request + state.TARGET, out)
-
-
-def _move_to(cursor: Address, entry: Address) -> None:
-    store_address(cursor, entry)
-    store_i64(cursor + _PREFIX, prefix_of(*entries.key_of(entry)))
-
-
-def _is_cut_short(prefix: int) -> bool:
-    return prefix & 0xFF == 8
-
-
-@outlined
-def _heapify(heap: Address, heap_end: Address, held: Address) -> None:
-    cursor = heap_end
-    while cursor > heap:
-        cursor -= CURSOR_SIZE
-        _move_to(cursor, load_address(cursor))
-        _sift_down(heap, heap_end, cursor, held)
-
-
-def _sift_down(heap: Address, heap_end: Address, cursor: Address, held: Address) -> None:
-    while (child := cursor + (cursor - heap) + CURSOR_SIZE) < heap_end:
-        if child + CURSOR_SIZE < heap_end:
-            child = select(_precedes(child + CURSOR_SIZE, child), child + CURSOR_SIZE, child)
-        if not _precedes(child, cursor):
-            return
-        copy_bytes(held, cursor, CURSOR_SIZE)
-        copy_bytes(cursor, child, CURSOR_SIZE)
-        copy_bytes(child, held, CURSOR_SIZE)
-        cursor = child
-
-
-def _precedes(left: Address, right: Address) -> bool:
-    prefix, other = load_i64(left + _PREFIX), load_i64(right + _PREFIX)
-    if prefix != other:
-        return unsigned_less(prefix, other)
-    order = _compare_keys(load_address(left), load_address(right)) if _is_cut_short(prefix) else 0
-    return order < 0 if order else load_i64(left + _RANK) < load_i64(right + _RANK)
 
 
 @outlined
 @unchecked
-def _compare_keys(left: Address, right: Address) -> int:
-    (first, first_size), (second, second_size) = entries.key_of(left), entries.key_of(right)
-    shared = select(first_size < second_size, first_size, second_size)
-    return compare_bytes(first, second, shared) or first_size - second_size
+def _first_round(cursors: Address, count: int) -> Address:
+    """The tree, with the winner as node zero. The children of node n are 2n and 2n + 1."""
+    tree, winners = allocate(_NODE * count), allocate(2 * _NODE * count)
+    node = 2 * count - 1
+    while node > 0:
+        if node >= count:
+            cursor = cursors + CURSOR_SIZE * (node - count)
+            store_i64(cursor + _LEAF, node)
+            key, size = entries.key_of(load_address(cursor))
+            code = _code(key, size, 0)
+        else:
+            left = winners + 2 * _NODE * node
+            copy_bytes(tree + _NODE * node, left + _NODE, _NODE)
+            code, cursor = _play(tree + _NODE * node, load_i64(left), load_address(left + 8))
+        store_i64(winners + _NODE * node, code)
+        store_address(winners + _NODE * node + 8, cursor)
+        node -= 1
+    copy_bytes(tree, winners + _NODE, _NODE)
+    return tree
+
+
+@unchecked
+def _climb(tree: Address, code: int, cursor: Address) -> tuple[int, Address]:
+    node = load_i64(cursor + _LEAF) >> 1
+    while node > 0:
+        code, cursor = _play(tree + _NODE * node, code, cursor)
+        node >>= 1
+    return code, cursor
+
+
+def _play(node: Address, code: int, cursor: Address) -> tuple[int, Address]:
+    """Leave the loser at the node, and give the winner. Who wins is a guess, so it takes no branch."""
+    held_code, held = load_i64(node), load_address(node + 8)
+    loses, loser_code = held_code < code, select(held_code < code, code, held_code)
+    if unlikely(held_code == code):
+        if code == _SAME_KEY or code == _ENDED:
+            loses = held < cursor
+        else:
+            loses, loser_code = _break_tie(code, cursor, held)
+    store_i64(node, loser_code)
+    store_address(node + 8, select(loses, cursor, held))
+    return select(loses, held_code, code), select(loses, held, cursor)
+
+
+@unchecked
+def _break_tie(code: int, cursor: Address, other: Address) -> tuple[bool, int]:
+    """Whether `cursor` loses, and the loser's code against the winner."""
+    (key, size), (rival, rival_size) = (
+        entries.key_of(load_address(cursor)),
+        entries.key_of(load_address(other)),
+    )
+    shared = _shared_size(key, size, rival, rival_size, -4 * (code >> _CHUNK_BITS))
+    own, others = _code(key, size, shared), _code(rival, rival_size, shared)
+    loses = select(own == others, other < cursor, others < own)
+    return loses, select(own == others, _SAME_KEY, select(loses, own, others))
+
+
+def _code_after(entry: Address, following: Address) -> int:
+    (earlier, earlier_size), (key, size) = entries.key_of(entry), entries.key_of(following)
+    shared = _shared_size(earlier, earlier_size, key, size, 0)
+    return select(shared == size, _SAME_KEY, _code(key, size, shared))
+
+
+@unchecked
+def _shared_size(left: Address, left_size: int, right: Address, right_size: int, offset: int) -> int:
+    limit = select(left_size < right_size, left_size, right_size)
+    while (differing := load_i64(left + offset) ^ load_i64(right + offset)) == 0 and offset + 8 < limit:
+        offset += 8
+    offset += trailing_zeros(differing) >> 3
+    return select(offset < limit, offset, limit)
+
+
+@unchecked
+def _code(key: Address, size: int, shared: int) -> int:
+    start = shared & ~3
+    taken = select(size - start < 4, size - start, 4)
+    chunk = shift_right(swap_bytes(load_i64(key + start) & low_bits(8 * taken)), 64 - _CHUNK_BITS)
+    return (chunk | taken) - shift_left(start, _CHUNK_BITS - 2)
+
+
+@outlined
+def _drop_ended(cursor: Address, end: Address) -> Address:
+    kept = cursor
+    while cursor < end:
+        if load_address(cursor) < load_address(cursor + _SLICE_END):
+            store_address(kept, load_address(cursor))
+            store_address(kept + _SLICE_END, load_address(cursor + _SLICE_END))
+            kept += CURSOR_SIZE
+        cursor += CURSOR_SIZE
+    return kept

@@ -1,7 +1,7 @@
-"""Sorts a table's keys, which are distinct, by radix from the most significant bit.
+"""Sorts a table's keys, stably, by radix from the most significant bit.
 
-An item is a prefix and a slot. A prefix is seven bytes of the key, big-endian, and then how many bytes were
-left, up to eight. So items with one prefix all have more bytes, and sorting goes on with the next seven.
+An item is a prefix (see `prefix_of`) and a slot. Items with one prefix either have one key, or all have more
+bytes, and then sorting goes on with the next seven.
 """
 
 from mapfold.runtime.intrinsics import (
@@ -14,29 +14,23 @@ from mapfold.runtime.intrinsics import (
     load_i64,
     load_u32,
     low_bits,
+    prefetch,
     select,
     shift_right,
     store_address,
     store_i64,
     store_u32,
-    swap_bytes,
     unsigned_less,
 )
+from mapfold.runtime.kernels.keys import PREFIX_BYTES, prefix_of
+from mapfold.runtime.kernels.state import ITEM
 from mapfold.runtime.kernels.table import key_in
 from mapfold.runtime.markers import outlined, unchecked
 
-ITEM = 16
-
-_PREFIX_BYTES = 7
+_LOOK_AHEAD = 8 * ITEM
 _FEW = 32
 _MOST_BITS = 12
 _PENDING = 24  # a range's start and end, and how many bytes its keys are known to share
-
-
-@unchecked
-def prefix_of(address: Address, size: int) -> int:
-    taken = select(size < _PREFIX_BYTES, size, _PREFIX_BYTES)
-    return swap_bytes(load_i64(address) & low_bits(8 * taken)) | select(size < 8, size, 8)
 
 
 @unchecked
@@ -50,12 +44,20 @@ def sort_items(table: Address, items: Address, end: Address, spare: Address) -> 
         start, end, depth = load_address(top), load_address(top + 8), load_i64(top + 16)
         differing = _differing_bits(start, end)
         if differing == 0:
-            _load_prefixes(table, start, end, depth + _PREFIX_BYTES)
-            top = _push(top, start, end, depth + _PREFIX_BYTES)
+            if load_i64(start) & 0xFF > PREFIX_BYTES:
+                _load_prefixes(table, start, end, depth + PREFIX_BYTES)
+                top = _push(top, start, end, depth + PREFIX_BYTES)
         elif end - start <= _FEW * ITEM:
             top = _sort_few(start, end, top, depth)
         else:
             top = _distribute(start, end, spare, counts, differing, top, depth)
+
+
+def prefetch_slot(item: Address, end: Address) -> None:
+    """An appended slot's key follows it."""
+    if item < end:
+        prefetch(load_address(item + 8))
+        prefetch(load_address(item + 8) + 64)
 
 
 def _push(top: Address, start: Address, end: Address, depth: int) -> Address:
@@ -79,6 +81,7 @@ def _differing_bits(item: Address, end: Address) -> int:
 @unchecked
 def _load_prefixes(table: Address, item: Address, end: Address, depth: int) -> None:
     while item < end:
+        prefetch_slot(item + _LOOK_AHEAD, end)
         address, size, _ = key_in(table, load_address(item + 8))
         store_i64(item, prefix_of(address + depth, size - depth))
         item += ITEM

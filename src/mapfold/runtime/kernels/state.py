@@ -8,6 +8,7 @@ PAIRS = 24  # that the current record has emitted
 INCREMENTS = 32  # that it has made
 FILE_NAME = 40  # a marshalled string
 RELEASE = 48  # a callback, for pages of runs that have been read
+NUMBER = 56  # plus RECORDS, that of a numbered source's current record
 
 # Each of these starts a block of its own.
 SINK = 64
@@ -34,10 +35,15 @@ OBSERVED = 104  # bits of `summaries`, or EVERY_VALUE
 QUEUE = 112
 QUEUE_TOP = 120
 OVERFLOWED = 128  # a sum has passed 64 bits
+LONG_LOOKUPS = 136  # since the last drain
+LONG_KEYS = 144  # that those added
+APPENDED = 152  # items to sort, or zero while long keys are hashed
+APPENDED_TOP = 160
 
 EVERY_VALUE = -1
 QUEUE_LENGTH = 128
 QUEUED_SIZE = 32
+ITEM = 16  # to sort: a prefix and a slot
 
 # What the kernels mark as reached.
 EMITS = "emits"
@@ -57,6 +63,7 @@ REQUEST_SIZE = 56
 
 REHASH, ADD_ENTRIES, EMPTY_QUEUE, DRAIN = range(4)
 
-# A request to the merge kernel: a heap of cursors from SOURCE to SOURCE_END, and a TARGET for groups.
-CURSOR_SIZE = 32  # the entry, the slice's end, its rank among the slices, and the key's first bytes
+# A request to the merge kernel: cursors from SOURCE to SOURCE_END, and a TARGET for groups.
+CURSOR_SIZE = 24  # the entry, the slice's end, and a field for the kernel
+TREE_SIZE_PER_CURSOR = 48
 BATCH_BYTES = 1 << 20

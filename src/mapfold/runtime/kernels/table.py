@@ -8,6 +8,9 @@ are a hash and its size. Only a long key, or one with a spelling, has a record.
 
 The values are a summary, or else a count and a size (4 bytes each) while they themselves go to the log,
 each as its key's ordinal, its size (4 bytes each) and its bytes.
+
+Where long keys hardly ever repeat, as in a sort, looking them up only misses the cache. The table then
+*appends* them: each occurrence gets a slot just before its record, and an item that is ready to sort.
 """
 
 from typing import Any
@@ -23,6 +26,7 @@ from mapfold.runtime.intrinsics import (
     constant_address,
     copy_bytes,
     count_bits,
+    fill_bytes,
     load_address,
     load_i64,
     load_u8,
@@ -41,7 +45,7 @@ from mapfold.runtime.intrinsics import (
     wrap,
 )
 from mapfold.runtime.kernels import state
-from mapfold.runtime.kernels.keys import element_bound, write_element
+from mapfold.runtime.kernels.keys import element_bound, prefix_of, write_element
 from mapfold.runtime.markers import by_case, outlined, unchecked
 from mapfold.runtime.summaries import COUNT, MAX, MIN, SUM, tracked
 from mapfold.runtime.text.builder import write_bytes
@@ -118,7 +122,11 @@ def probe(
 
 
 @outlined
+@unchecked
 def _find_long(table: Address, address: Address, size: int) -> tuple[Address, bool]:
+    if load_i64(table + state.APPENDED):
+        return table, False
+    store_i64(table + state.LONG_LOOKUPS, load_i64(table + state.LONG_LOOKUPS) + 1)
     first, second = _long_words(address, size)
     return probe(table, mix(first, second), first, second, address)
 
@@ -147,14 +155,18 @@ def key_in(table: Address, slot: Address) -> tuple[Address, int, int]:
 @unchecked
 def add_key(table: Address, address: Address, size: int, spelling: Address, spelling_size: int) -> Address:
     """The slot for a key that is absent. The task may first enlarge the table, or drain it."""
-    needed = _RECORD_HEADER + size + spelling_size
+    needed = load_i64(table + state.SLOT_SIZE) + _RECORD_HEADER + size + spelling_size
     if needed > _LONGEST_ITEM:
         bail()
     is_crowded = load_i64(table + state.KEY_COUNT) >= load_i64(table + state.KEY_LIMIT)
     if is_crowded or needed > load_address(table + state.KEYS_END) - load_address(table + state.KEYS_TOP):
         call_back(load_address(table + state.CALLBACK), needed)
-    first, second = short_words(address, size) if size < 16 else _long_words(address, size)
-    slot = _free_slot(table, first, second)
+    if size >= 16 and load_i64(table + state.APPENDED):
+        first, second, slot = 0, 0, _appended_slot(table, prefix_of(address, size))
+    else:
+        first, second = short_words(address, size) if size < 16 else _long_words(address, size)
+        slot = _free_slot(table, first, second)
+        store_i64(table + state.LONG_KEYS, load_i64(table + state.LONG_KEYS) + (size >= 16))
     occupy(table, slot, first, second, load_i64(table + state.OBSERVED))
     if size >= 16 or spelling_size:
         record = load_address(table + state.KEYS_TOP)
@@ -163,6 +175,21 @@ def add_key(table: Address, address: Address, size: int, spelling: Address, spel
         store_u32(record + 4, spelling_size)
         end = write_bytes(write_bytes(record + _RECORD_HEADER, address, size), spelling, spelling_size)
         store_address(table + state.KEYS_TOP, end)
+    return slot
+
+
+@unchecked
+def _appended_slot(table: Address, prefix: int) -> Address:
+    slot, size = load_address(table + state.KEYS_TOP), load_i64(table + state.SLOT_SIZE)
+    store_i64(slot + VALUES, 0)
+    if size > 32:
+        fill_bytes(slot + 32, 0, 32)
+    store_address(table + state.KEYS_TOP, slot + size)
+    store_i64(table + state.KEY_LIMIT, load_i64(table + state.KEY_LIMIT) + 1)  # it crowds no other slot
+    item = load_address(table + state.APPENDED_TOP)
+    store_i64(item, prefix)
+    store_address(item + 8, slot)
+    store_address(table + state.APPENDED_TOP, item + state.ITEM)
     return slot
 
 

@@ -7,6 +7,7 @@ from mapfold.compiler.execution import Callback, Fields, Memory
 from mapfold.runtime.counters import Tally
 from mapfold.runtime.kernels import state
 from mapfold.runtime.summaries import SUM
+from mapfold.storage.formats.row_files import RowFile
 from mapfold.storage.formatting import PartFile
 from mapfold.storage.keys import encode_key
 from mapfold.storage.merging import key_of, values_of
@@ -61,7 +62,7 @@ class TableOutlet:
 
 
 class BufferOutlet:
-    def __init__(self, fields: Fields, writer: PartFile | RecordFile) -> None:
+    def __init__(self, fields: Fields, writer: PartFile | RowFile | RecordFile) -> None:
         self._fields, self._writer = fields, writer
         self._buffer = Memory(_BUFFER_SIZE)
         self.callback = Callback(self._flush)

@@ -26,6 +26,12 @@ _SORT_ROOM_PER_KEY = 32
 _LONGEST_INT = 15
 _WORTH_HUGE_PAGES = 1 << 20
 
+# Long keys are appended once this many have come and hardly any twice. Now and then, hashing is tried again.
+DISTINCT_KEYS = 200_000
+_LEAST_SHARE_DISTINCT = 0.9
+_DRAINS_BETWEEN_TRIES = 16
+_LEAST_APPENDED_SIZE = 56
+
 
 def table_kernel() -> Kernel:
     return compile_kernel("mapfold.runtime.kernels.draining:serve")
@@ -47,6 +53,7 @@ class Table:
         fields[state.CALLBACK] = self.callback.address
         fields[state.OBSERVED] = observed
         fields[state.SLOT_SIZE] = self._slot_size
+        self._appending_drains = 0
         self._use_slots(_memory(_FIRST_SLOTS * self._slot_size))
         self._use_stores(SLOTS_LIMIT // 2)
         self._workspace = Memory(1)
@@ -93,7 +100,8 @@ class Table:
         written = self._workspace.bytes
         offsets = written[index_at : request[state.INDEX] - start].cast("q").tolist()
         self._take_run(written[run_at : request[state.TARGET] - start], keys, offsets)
-        fields[state.KEY_COUNT] = 0
+        fields[state.KEY_COUNT] = fields[state.LONG_LOOKUPS] = fields[state.LONG_KEYS] = 0
+        fields[state.APPENDED_TOP] = fields[state.APPENDED]
 
     def close(self) -> None:
         """Free the memory now: a cycle through `take_run` would keep it until a collection."""
@@ -108,15 +116,24 @@ class Table:
         has_room = needed <= min(
             fields[state.KEYS_END] - fields[state.KEYS_TOP], fields[state.OUT_END] - fields[state.OUT]
         )
-        if has_room and self._slots.size < SLOTS_LIMIT:
+        long_keys = fields[state.LONG_KEYS]
+        should_append = long_keys > max(DISTINCT_KEYS, _LEAST_SHARE_DISTINCT * fields[state.LONG_LOOKUPS])
+        if has_room and self._slots.size < SLOTS_LIMIT and not should_append:
             old = self._slots
             self._use_slots(_memory(min(old.size * _GROWTH, SLOTS_LIMIT)))
             self._serve(self._request(state.REHASH, old.address, old.size))
             return
         self.drain()
+        if should_append:
+            self._appending_drains = _DRAINS_BETWEEN_TRIES
+            self._use_slots(_memory(_FIRST_SLOTS * self._slot_size))
+            self._use_stores(max(SLOTS_LIMIT, 2 * needed))  # in place of the slots
+            return
         self._slots.clear(self._slots.size)
-        if needed > self._keys.size:
-            self._use_stores(2 * needed)
+        self._use_slots(self._slots)
+        self._appending_drains -= 1
+        if needed > self._keys.size or self._appending_drains == 0:
+            self._use_stores(max(SLOTS_LIMIT // 2, 2 * needed))
         fields[state.KEYS_TOP], fields[state.OUT] = self._keys.address, self._log.address
 
     def _use_slots(self, slots: Memory) -> None:
@@ -124,13 +141,18 @@ class Table:
         fields[state.SLOTS], fields[state.SLOTS_MASK] = slots.address, slots.size - self._slot_size
         # A collision costs a wrong guess at a branch, so stay sparse while there is room to.
         eighths_full = 5 if slots.size >= SLOTS_LIMIT else 4 if slots.size > 4 << 20 else 2
-        fields[state.KEY_LIMIT] = slots.size // self._slot_size * eighths_full // 8
+        appended = (fields[state.APPENDED_TOP] - fields[state.APPENDED]) // state.ITEM
+        fields[state.KEY_LIMIT] = appended + slots.size // self._slot_size * eighths_full // 8
 
     def _use_stores(self, size: int) -> None:
         self._keys, self._log, fields = _memory(size), _memory(size), self._fields
         fields[state.KEYS] = fields[state.KEYS_TOP] = self._keys.address
         fields[state.LOG] = fields[state.OUT] = self._log.address
         fields[state.KEYS_END], fields[state.OUT_END] = self._keys.address + size, self._log.address + size
+        self._items = (
+            _memory(size // _LEAST_APPENDED_SIZE * state.ITEM) if self._appending_drains > 0 else None
+        )
+        fields[state.APPENDED] = fields[state.APPENDED_TOP] = self._items.address if self._items else 0
 
     def _request(self, operation: int, source: int, size: int) -> Fields:
         request = Fields(state.REQUEST_SIZE)

@@ -16,7 +16,7 @@ from mapfold.task.native.feeds import Feed, Single, merge_kernel, stretches
 from mapfold.task.native.outlets import counter_table, outlet_for
 from mapfold.task.native.tables import MOST_ROOM, Table, table_kernel
 from mapfold.task.sinks import RunSink, Sink, Writer
-from mapfold.task.sources import Batch, KeyRange, Source, TextSource
+from mapfold.task.sources import Batch, KeyRange, PageSource, Source, TextSource
 
 # What a replay costs beyond the function itself, and the least that CPython spends on any record.
 _SECONDS_PER_BAIL_OUT = 10e-6
@@ -47,7 +47,7 @@ def prepare(step: Step, source: Source, sink: Sink) -> Shapes | None:
 
 def _usable_kernel(step: Step, source: Source, shapes: Shapes, sink: Sink) -> Kernel | None:
     """The step's kernel, if it is worth running and the shared kernels that it needs are there."""
-    kernel = kernel_for(step, type(source), shapes, sink)
+    kernel = kernel_for(step, source.kind, shapes, sink)
     if obstacle(kernel) or (isinstance(source, KeyRange) and not merge_kernel().code):
         return None
     return None if _needs_table(kernel, sink) and not table_kernel().code else kernel
@@ -132,6 +132,7 @@ class NativePass:
         skipped = (self._fields[state.PAIRS], self._fields[state.INCREMENTS])
         key = replay(self._step, batch, self._outlet.write, self._tally, *skipped)
         self._bail_outs += 1
+        self._fields[state.NUMBER] += 1
         self._replay_seconds += perf_counter() - started
         return key
 
@@ -152,6 +153,8 @@ class NativePass:
     def _recompile_for(self, single: Single) -> bool:
         records = iter(single.batch.records)
         key, value = next(records)
+        if isinstance(self._source, PageSource) and self._source.first is not None:
+            key, value = value
         values = list(islice(value, _EXAMINED_VALUES)) if isinstance(self._source, KeyRange) else [value]
         shapes = self._shapes.covering([key] if self._shapes.keys or key is not None else [], values)
         if shapes == self._shapes:

@@ -1,0 +1,115 @@
+"""Resolving a plan's barriers, by computing what they ask for."""
+
+import weakref
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from mapfold.engines.decisions import reason_to_stay
+from mapfold.plan.inputs import Records
+from mapfold.plan.nodes import Barrier, Node, Stored
+from mapfold.plan.rules import rewritten
+from mapfold.plan.stages import Stage, final_stage
+from mapfold.plan.walking import transformed
+from mapfold.storage.records import Page, leading_pages
+from mapfold.storage.scratch import scratch_folder
+from mapfold.task.sinks import RecordSink
+from mapfold.task.sources import MemorySource, PageSource, Source
+
+if TYPE_CHECKING:
+    from mapfold.engines.driver import Driver
+
+# The most records to draw from an iterator at once.
+_LONGEST_DRAW = 1 << 16
+
+
+class Storing:
+    """A driver, as a `plan.nodes.Store`."""
+
+    def __init__(self, driver: "Driver") -> None:
+        self._driver = driver
+        self._sink = RecordSink(driver.scratch)
+
+    def resolved(self, plan: Node) -> Node:
+        """The plan with no barriers."""
+        return transformed(
+            rewritten(plan),
+            lambda node: node.resolve(self, *node.parents) if isinstance(node, Barrier) else node,
+        )
+
+    def can_broadcast(self, stored: Stored) -> bool:
+        return stored.size <= self._driver.options.broadcast_size
+
+    def keep(self, node: Node) -> Stored:
+        if isinstance(node, Stored) and not node.numbered:
+            return node
+        return Stored(self._driver.run_stage(final_stage(node), self._sink), node.keyed)
+
+    def keep_beyond_job(self, node: Node) -> Stored:
+        with ExitStack() as cleanup:
+            folder = cleanup.enter_context(scratch_folder(self._driver.options.scratch))
+            stored = Stored(self._driver.run_stage(final_stage(node), RecordSink(folder)), node.keyed)
+            weakref.finalize(stored, cleanup.pop_all().close)
+        return stored
+
+    def keep_first(self, node: Node, count: int) -> Stored:
+        pages: list[Page] = []
+        missing = count
+        instalments = self._instalments(final_stage(node), count)
+        while missing > 0 and (more := next(instalments, None)) is not None:
+            pages += more
+            missing -= sum(page.pairs for page in more)
+        return Stored(leading_pages(pages, count), node.keyed)
+
+    def _instalments(self, stage: Stage, count: int) -> Iterator[list[Page]]:
+        """The stage's pages, each computed when it is asked for: enough for `count` pairs, then ever more.
+
+        The calling process stops at the very record that gives enough. When its patience runs out, workers
+        take the input in portions that double.
+        """
+        driver, given = self._driver, 0
+        patience, portion = driver.options.patience, max(1, driver.options.small_size)
+        for source in self._sources_on_demand(stage, count):
+            pending = [source]
+            while pending:
+                source, pages = pending.pop(), None
+                if patience <= 0 and not reason_to_stay(stage):
+                    if stage.is_divisible and source.size > portion:
+                        source, *later = source.divide(-(-source.size // portion))
+                        pending += reversed(later)
+                    sources = [source]
+                    while pending and sum(each.size for each in sources) + pending[-1].size <= portion:
+                        sources.append(pending.pop())
+                    portion *= 2
+                    if (pages := driver.try_on_workers(stage, sources, self._sink)) is None:
+                        # What failed may lie beyond the pairs that are wanted.
+                        pending += reversed(sources[1:])
+                if pages is None:
+                    enough = count - given if given < count else given
+                    pages, rest, seconds = driver.run_until(stage, source, self._sink, enough, patience)
+                    patience -= seconds
+                    pending += [rest] if rest is not None and rest.size else []
+                given += sum(page.pairs for page in pages)
+                yield pages
+
+    def _sources_on_demand(self, stage: Stage, count: int) -> Iterator[Source]:
+        if stage.step.role == "reducer":
+            yield from self._driver.sources_of(stage)
+            return
+        for origin in stage.inputs:
+            if isinstance(origin, Stage):
+                yield from map(PageSource.of, filter(None, self._instalments(origin, count)))
+            elif isinstance(origin, Records) and isinstance(origin.records, Iterator):
+                origin.claim()
+                yield from _drawn(origin.records, count)
+            else:
+                yield from self._driver.sources_of(stage._replace(inputs=(origin,)))
+
+
+def _drawn(records: Iterator[object], count: int) -> Iterator[Source]:
+    """An iterator may never end, so it is not copied to a file first."""
+    drawn = 0
+    while batch := list(islice(records, min(max(count, drawn), _LONGEST_DRAW))):
+        yield MemorySource(batch, drawn)
+        drawn += len(batch)

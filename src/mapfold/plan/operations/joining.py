@@ -1,0 +1,176 @@
+"""Joins. Their order is that of two nested loops, left outside, whichever strategy the sizes call for.
+
+    the right is small   every task holds it in a dict, and the left streams past: no shuffle
+    the left is small    likewise, and one shuffle then puts the matches in the left's order
+    neither              one shuffle brings equal keys together, and another restores the left's order
+
+A join in key order is the first of those two shuffles alone.
+"""
+
+from collections.abc import Iterable, Iterator
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+from mapfold.plan.chains import Link, chain, link, row_logic
+from mapfold.plan.composing import as_pairs, then
+from mapfold.plan.nodes import Barrier, Node, Reduce, Store, Stored
+from mapfold.plan.operations.ordering import rank
+from mapfold.storage.values import ATOMS
+
+HOWS = ("inner", "left", "right", "full")
+ORDERS = ("input", "key")
+
+
+class _Join(NamedTuple):
+    """Whether each side's rows are kept when they have no match."""
+
+    keeps_left: bool
+    keeps_right: bool
+
+    def __call__(self, store: Store, left: Node, right: Node) -> Node:
+        stored_right = store.keep(right)
+        if store.can_broadcast(stored_right) and not self.keeps_right:
+            return _broadcasting_right(left, stored_right, self)
+        stored_left = store.keep(left)
+        if store.can_broadcast(stored_left) and not self.keeps_right:
+            return _broadcasting_left(stored_left, stored_right, self)
+        return _shuffling(stored_left, stored_right, self)
+
+
+def joined(left: Node, right: Node, how: str, order: str) -> Node:
+    left, right = as_pairs(left, "join"), as_pairs(right, "join")
+    join = _Join(how in ("left", "full"), how in ("right", "full"))
+    if order == "key":
+        pairing = _pairing("right, left", join.keeps_right, join.keeps_left)
+        return Reduce(_held_then_streamed(right, left), chain(pairing, link("value = left, right")))
+    if how == "right":
+        return then(joined(right, left, "left", order), link("value = value[1], value[0]"), keyed=True)
+    strategy = "shuffled" if how == "full" else "broadcast if a side proves small and else shuffled"
+    return Barrier((left, right), join, f"the {how} join, {strategy}", keyed=True)
+
+
+def _held_then_streamed(held: Node, streamed: Node) -> tuple[Node, Node]:
+    # Tuples of two lengths keep the sides' types apart in compiled code.
+    return (
+        then(held, link("value = (value,)"), keyed=True),
+        then(streamed, link("value = value, None"), keyed=True),
+    )
+
+
+@row_logic
+def _paired(tagged: Iterable[Any], keeps_held: bool, keeps_streamed: bool) -> Iterator[tuple[Any, Any]]:
+    held, is_matched = [], False
+    for item in tagged:
+        if len(item) == 1:
+            (value,) = item
+            held.append(value)
+            continue
+        streamed, _ = item
+        is_matched = True
+        for value in held:
+            yield value, streamed
+        if keeps_streamed and not held:
+            yield None, streamed
+    if keeps_held and not is_matched:
+        for value in held:
+            yield value, None
+
+
+def _pairing(names: str, keeps_held: bool, keeps_streamed: bool) -> Link:
+    code = f"for {names} in {{0}}(value, {keeps_held}, {keeps_streamed}):"
+    return link(code, _paired, label="join", may_drop=True)
+
+
+def _with_positions(side: Stored, first: int) -> Node:
+    """Each value becomes its position, its key as it spells it, and itself."""
+    change = link("key, value = value[0], (key + {0}, value[0], value[1])", first)
+    return then(side.with_numbers(), change, keyed=True)
+
+
+@row_logic
+def _placed(left: Any, right: Any) -> tuple[str, Any]:
+    return rank(left[0]), (left[1], (left[2], right))
+
+
+@row_logic
+def _placed_in_full(left: Any, right: Any) -> tuple[str, Any]:
+    if left is None:
+        return rank(right[0]), (right[1], (None, right[2]))
+    return _placed(left, None if right is None else right[2])
+
+
+def _shuffling(left: Stored, right: Stored, join: _Join) -> Node:
+    lefts = _with_positions(left, 0)
+    rights = _with_positions(right, left.count) if join.keeps_right else right
+    if right.size <= left.size:
+        sides = _held_then_streamed(rights, lefts)
+        pairing = _pairing("right, left", join.keeps_right, join.keeps_left)
+    else:
+        sides = _held_then_streamed(lefts, rights)
+        pairing = _pairing("left, right", join.keeps_left, join.keeps_right)
+    placing = link("key, value = {0}(left, right)", _placed_in_full if join.keeps_right else _placed)
+    return _in_order_of_place(Reduce(sides, chain(pairing, placing)))
+
+
+def _in_order_of_place(placed: Node) -> Node:
+    return Reduce((placed,), chain(link("for key, value in value:", label="order of the join")))
+
+
+@row_logic
+def _checked(key: Any) -> Any:
+    """Refuse the keys that a shuffle would."""
+    if type(key) is not str and type(key) is not int:
+        rank(key)
+    return key
+
+
+def _table(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, list[Any]]:
+    table: dict[Any, list[Any]] = {}
+    for key, value in pairs:
+        table.setdefault(_checked(key), []).append(value)
+    return table
+
+
+def _is_immutable(value: Any) -> bool:
+    return type(value) in ATOMS or (type(value) is tuple and all(map(_is_immutable, value)))
+
+
+def _broadcasting_right(left: Node, right: Stored, join: _Join) -> Node:
+    table = _table(right.load())
+    is_unique = len(table) == right.count
+    # A shuffle would give each match values of its own, which later functions are free to change.
+    match = (
+        "match" if all(_is_immutable(value) for found in table.values() for value in found) else "{0}(match)"
+    )
+    pairing = link(f"value = {'own' if is_unique else '{0}(own)'}, {match}", deepcopy)
+    if is_unique and (join.keeps_left or [None] not in table.values()):
+        values = {key: value for key, (value,) in table.items()}
+        finding = "own, match = value, {0}.get({1}(key))" + "\nif match is not None:" * (not join.keeps_left)
+        lookup = link(finding, values, _checked, label="broadcast join", may_drop=True)
+    else:
+        finding = f"own = value\nfor match in {{0}}.get({{1}}(key), {(None,) * join.keeps_left}):"
+        lookup = link(finding, table, _checked, label="broadcast join", may_drop=True)
+    return then(left, lookup, pairing, keyed=True)
+
+
+@row_logic
+def _all_but_a_spare_last(values: Iterator[Any]) -> Iterator[Any]:
+    previous, is_only = next(values), True
+    for value in values:
+        yield previous
+        previous, is_only = value, False
+    if is_only:
+        yield previous
+
+
+def _broadcasting_left(left: Stored, right: Stored, join: _Join) -> Node:
+    table = _table((key, (position, key, value)) for position, (key, value) in enumerate(left.load()))
+    finding = "right = value\nfor left in {0}.get({1}(key), ()):"
+    lookup = link(finding, table, _checked, label="broadcast join", may_drop=True)
+    matches = then(right, lookup, link("key, value = {0}(left, right)", _placed), keyed=True)
+    if not join.keeps_left:
+        return _in_order_of_place(matches)
+    # After a left row's matches comes the row that stands in if there are none.
+    spares = then(_with_positions(left, 0), link("key, value = {0}(value, None)", _placed), keyed=True)
+    ordering = link("for key, value in {0}(value):", _all_but_a_spare_last, label="order of the join")
+    return Reduce((matches, spares), chain(ordering))

@@ -1,0 +1,60 @@
+"""Sorting, which is a shuffle and nothing more, and taking the first elements."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from mapfold.plan.chains import chain, link, named, row_logic
+from mapfold.plan.composing import as_values, then
+from mapfold.plan.nodes import Barrier, Node, Reduce, Store
+from mapfold.runtime.ordering import key_as_text
+from mapfold.storage.keys import encode_element
+
+
+@row_logic
+def rank(key: Any, reverse: bool = False) -> str:
+    """A string that sorts as `key` does, or in reverse. A tuple of these can mix directions.
+
+    >>> rank(2) < rank(10) and rank("a", reverse=True) > rank("ab", reverse=True)
+    True
+    """
+    return key_as_text(key, reverse, encode_element)
+
+
+@row_logic
+def _packed(key: Any, element: Any) -> tuple[Any] | None:
+    """A string that is its own key travels once."""
+    return None if type(key) is str and type(element) is str and key == element else (element,)
+
+
+@row_logic
+def _unpacked(key: Any, values: Iterable[tuple[Any] | None]) -> Iterator[Any]:
+    for packed in values:
+        if packed is not None:
+            yield packed[0]
+        else:
+            yield key if type(key) is str else str.__str__(key)  # an equal key of a subclass came first
+
+
+def sorted_by(node: Node, key: Callable[[Any], Any] | None, reverse: bool) -> Node:
+    keying = link("key = value") if key is None else link("key = {0}(value)", key)
+    label = "sort_by" if key is None else named("sort_by", key)
+    if reverse:
+        packing = link("key = {0}(key, True)", rank)
+        unpacking = link("for value in value:", label=label)
+    else:
+        packing = link("value = {0}(key, value)", _packed)
+        unpacking = link("for value in {0}(key, value):", _unpacked, label=label)
+    restoring = link("key, value = value" if node.keyed else "key = None")
+    keyed = then(as_values(node), keying, packing, keyed=True)
+    return Reduce((keyed,), chain(unpacking, restoring), keyed=node.keyed)
+
+
+class First(NamedTuple):
+    count_: int
+
+    def __call__(self, store: Store, node: Node) -> Node:
+        return store.keep_first(node, self.count_)
+
+
+def first(node: Node, count: int) -> Node:
+    return Barrier((node,), First(count), f"the first {count}, after which reading stops", node.keyed)

@@ -1,0 +1,79 @@
+"""Every strategy gives the rows of two nested loops, in their order."""
+
+import random
+
+import pytest
+from native_tier.harness import run
+
+from mapfold import from_records
+from mapfold.api.configuration import override
+from mapfold.errors import BadKeyError
+
+rng = random.Random(5)
+FEW = [(rng.choice([int, float])(rng.randrange(12)), rng.choice(["x", "y", None])) for _ in range(15)]
+MANY = [(rng.randrange(4, 30), n) for n in range(200)]
+UNIQUE = [(n, str(n)) for n in range(8)]
+# Enough for the short lists, and too little for the long one.
+SMALL = 1000
+
+
+def nested_loops(left, right, how):
+    if how == "right":
+        return [(key, (own, other)) for key, (other, own) in nested_loops(right, left, "left")]
+    rows = []
+    for key, value in left:
+        matches = [other for other_key, other in right if other_key == key]
+        rows += [(key, (value, match)) for match in matches or [None] * (how != "inner")]
+    unmatched = [(key, (None, value)) for key, value in right if key not in dict(left)]
+    return rows + unmatched * (how == "full")
+
+
+@pytest.mark.parametrize("how", ["inner", "left", "right", "full"])
+@pytest.mark.parametrize("broadcast_size", [0, SMALL])
+def test_the_order_is_the_same_for_every_strategy(anywhere, how, broadcast_size):
+    with override(broadcast_size=broadcast_size):
+        for left, right in ((FEW, MANY), (MANY, FEW), (MANY, UNIQUE)):
+            joined = from_records(left).join(from_records(right), how)
+            assert repr(list(joined)) == repr(nested_loops(left, right, how))
+
+
+@pytest.mark.parametrize("how", ["inner", "left", "full"])
+def test_key_order(anywhere, how):
+    joined = from_records(FEW).join(from_records(MANY), how, order="key")
+    assert list(joined) == sorted(nested_loops(FEW, MANY, how), key=lambda row: row[0])
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "broadcast_size", "shuffles"),
+    [(MANY, UNIQUE, SMALL, 0), (MANY, FEW, SMALL, 0), (UNIQUE, MANY, SMALL, 1), (MANY, UNIQUE, 0, 2)],
+)
+def test_a_small_side_is_broadcast_and_every_strategy_is_native(left, right, broadcast_size, shuffles):
+    ran = run(from_records(left).join(from_records(right), "left"), broadcast_size=broadcast_size)
+    assert ran.output == nested_loops(left, right, "left") and not ran.interpreted
+    assert [task.step.role for task, _ in ran.rounds].count("reducer") == shuffles
+
+
+@pytest.mark.parametrize("broadcast_size", [0, SMALL])
+def test_each_row_has_values_of_its_own(on_any_tier, broadcast_size):
+    def merged(row):
+        own, other = row[1]
+        own.append(other.pop())
+        return own
+
+    joined = from_records([(1, [1]), (1, [2])]).join(from_records([(1, [3]), (1, [4])]))
+    with override(broadcast_size=broadcast_size):
+        assert list(joined.map(merged)) == [[1, 3], [1, 4], [2, 3], [2, 4]]
+
+
+@pytest.mark.parametrize("broadcast_size", [0, SMALL])
+def test_illegal_keys_are_refused_by_every_strategy(anywhere, broadcast_size):
+    good, bad = from_records(UNIQUE), from_records([(float("nan"), 1)])
+    with override(broadcast_size=broadcast_size):
+        for joined in (good.join(bad), bad.join(good)):
+            with pytest.raises(BadKeyError, match="NaN"):
+                list(joined)
+
+
+def test_a_stream_can_be_joined_to_itself(scratch):
+    pairs = from_records(iter(UNIQUE))
+    assert list(pairs.join(pairs)) == nested_loops(UNIQUE, UNIQUE, "inner")
