@@ -179,3 +179,16 @@ def test_paths_and_queries():
 
 def test_urlparse():
     check(lambda url: tuple(urlparse(url)), "https://example.org:80/a?c=d#e")
+
+
+def test_text_that_grows_in_a_loop_stays_native_and_earlier_versions_stay_whole():
+    def use(count):
+        text, kept = "", []
+        for number in range(count):
+            text += f"{number},"
+            if number % 97 == 0 and number < 2000:
+                kept.append(text)
+                kept.append(text + "é")
+        return text, kept
+
+    check(use, 50_000)

@@ -132,6 +132,6 @@ class Execution:
     def _call(self, entry: Callable[[int], int], state: int) -> bool:
         fields = self._context
         fields[context.ARENA_TOP] = fields[context.ARENA_START]
-        fields[context.CALL_DEPTH] = 0
+        fields[context.CALL_DEPTH] = fields[context.GROWING_TEXT] = 0
         fields[context.STATE] = state
         return bool(entry(fields.address) == context.DONE)

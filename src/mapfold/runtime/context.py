@@ -9,7 +9,8 @@ CALL_DEPTH = 40
 STATE = 48  # the kernel's own block
 VISIT = 56  # the mark that `visit_once` leaves
 SERIAL = 64  # of generators
-SIZE = 72
+GROWING_TEXT = 72  # two fields: see `intrinsics.growing_text`
+SIZE = 88
 
 # What a compiled function returns. Larger numbers stand for exception classes, and never reach Python.
 DONE = 0

@@ -117,6 +117,7 @@ def call_back(function: Address, request: int) -> None:
 # Memory
 
 _blocks: list[Any] = []
+_growing = ctypes.create_string_buffer(16)
 
 
 def allocate(size: int) -> Address:
@@ -134,8 +135,14 @@ def shrink(address: Address, size: int) -> None:
     """Give back all but the first `size` bytes of the newest allocation."""
 
 
+def growing_text() -> Address:
+    """Two addresses that are kept for the record: the end of the text last extended, and of its room."""
+    return ctypes.addressof(_growing)
+
+
 def release_all() -> None:
-    """End the record, when interpreted."""
+    """End the record, and take back all that it allocated."""
+    fill_bytes(growing_text(), 0, 16)
     _blocks.clear()
     _encoded.clear()
 

@@ -1,7 +1,7 @@
 """The intrinsics that allocate, copy and mark memory, and `Array`."""
 
 from mapfold.compiler.lowering import memory
-from mapfold.compiler.lowering.emitter import Emitter
+from mapfold.compiler.lowering.emitter import CONTEXT, Emitter
 from mapfold.compiler.lowering.rules import lowers
 from mapfold.compiler.lowering.types import (
     ADDRESS,
@@ -58,7 +58,13 @@ def _release_all(e: Emitter) -> Value:
     # The same bytes are about to hold other fields, which LLVM has been told cannot happen.
     e.do('fence syncscope("singlethread") seq_cst')
     memory.store_context(e, context.ARENA_TOP, "ptr", memory.load_context(e, context.ARENA_START, "ptr"))
+    memory.store_context(e, context.GROWING_TEXT, "ptr", "null")
     return NONE
+
+
+@lowers(rt.growing_text)
+def _growing_text(e: Emitter) -> Value:
+    return Value(ADDRESS, (e.offset(CONTEXT, context.GROWING_TEXT),))
 
 
 @lowers(rt.start_visits)

@@ -4,30 +4,36 @@ from collections.abc import Iterator
 from typing import Any
 
 from mapfold.runtime.intrinsics import (
+    VECTOR,
     Array,
     allocate,
     bail,
     compare_bytes,
+    growing_text,
     is_constant,
     known_ascii,
+    load_address,
     load_i64,
     load_u8,
     low_bits,
     make_text,
     select,
+    store_address,
     swap_bytes,
     text_address,
     text_size,
+    unlikely,
     unsigned_less,
 )
 from mapfold.runtime.markers import outlined, replaces, unchecked
-from mapfold.runtime.text.builder import concatenate, write_bytes
+from mapfold.runtime.text.builder import concatenate, write_bytes, write_text
 from mapfold.runtime.text.search import same_bytes
 from mapfold.runtime.text.unicode import MAX_CODE_POINT, decode, encode, sequence_size, within
 from mapfold.runtime.text.views import clamped_offset, index_at, offset_of, piece, require_int, require_text
 
-# `text += piece` in a loop leaves every earlier copy in the arena, where CPython grows one in place.
+# Only one text grows in place at a time. Adding to another leaves a copy in the arena on each turn.
 _LONGEST_EXTENDED = 1 << 15
+_WORTH_GROWING = 128
 
 
 def same_text(left: str, right: str) -> bool:
@@ -151,9 +157,23 @@ def _stepped_slice(text: str, start: int | None, stop: int | None, step: int) ->
 def add(text: str, other: object, /) -> Any:
     if not isinstance(other, str):
         return NotImplemented
-    if text_size(text) > _LONGEST_EXTENDED:
-        bail()
-    return concatenate(text, other)
+    return _extend(text, other) if unlikely(text_size(text) > _WORTH_GROWING) else concatenate(text, other)
+
+
+@outlined
+@unchecked
+def _extend(text: str, other: str) -> str:
+    """Keeps `text += piece` in a loop linear: the result has room after it, where the next piece goes."""
+    growing, start, size = growing_text(), text_address(text), text_size(text) + text_size(other)
+    is_growing = start + text_size(text) == load_address(growing)
+    if not is_growing or start + size > load_address(growing + 8):
+        if not is_growing and text_size(text) > _LONGEST_EXTENDED:
+            bail()
+        start = allocate(2 * size + VECTOR)
+        write_text(start, text)
+        store_address(growing + 8, start + 2 * size)
+    store_address(growing, write_text(start + text_size(text), other))
+    return make_text(start, size, known_ascii(text) & known_ascii(other))
 
 
 @replaces(str.__mul__, str.__rmul__)
