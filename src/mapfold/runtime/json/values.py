@@ -22,7 +22,6 @@ from mapfold.runtime.intrinsics import (
     load_address,
     load_i64,
     make_text,
-    may_be,
     null_address,
     store_address,
     store_i64,
@@ -33,6 +32,7 @@ from mapfold.runtime.intrinsics import (
 from mapfold.runtime.json import members, tape
 from mapfold.runtime.json.tape import ENTRY_SIZE, KEY_SIZE
 from mapfold.runtime.markers import by_case, models, outlined, replaces, unchecked
+from mapfold.runtime.read_only import wants_real_containers, wish_for_real_containers
 from mapfold.runtime.text.views import require_text
 
 
@@ -42,24 +42,7 @@ def loads(s: str) -> Any:
     entry = tape.parse(text_address(s), text_size(s), known_ascii(s))
     if unlikely(entry == null_address()):
         raise json.JSONDecodeError("", "", 0)
-    return _built(entry) if may_be(_wish().is_made, bool) else value_at(entry)
-
-
-class _Wish:
-    """Only the type of its field counts. All come from `_wish`, so one store changes it for all."""
-
-    def __init__(self) -> None:
-        self.is_made: bool | None = None
-
-
-@outlined
-def _wish() -> _Wish:
-    return _Wish()
-
-
-def _wish_for_real_containers() -> NoReturn:
-    _wish().is_made = True
-    bail()
+    return _built(entry) if wants_real_containers() else value_at(entry)
 
 
 @outlined
@@ -107,7 +90,7 @@ def _store(target: Address, value: Any) -> None:
         store_i64(target, float_bits(value) if isinstance(value, float) else value)
         tag = tape.FLOAT if isinstance(value, float) else tape.INT
     else:
-        _wish_for_real_containers()
+        wish_for_real_containers()
     store_i64(target + 8, tag)
 
 
@@ -150,7 +133,7 @@ class JsonArray:
         return not self == other
 
     def change(self, *arguments: Any, **keywords: Any) -> NoReturn:
-        _wish_for_real_containers()
+        wish_for_real_containers()
 
     append = extend = insert = remove = reverse = change
 
