@@ -6,7 +6,7 @@ import zlib
 
 def shard_mapper(key, line):
     fields = line.split(",")
-    yield zlib.crc32(fields[2].encode()) % 1000, int(fields[4])
+    yield zlib.adler32(fields[2].encode()) % 1000, int(fields[4])
 
 
 def fingerprint_mapper(key, line):
