@@ -7,8 +7,7 @@ from plain import lines_of
 
 from mapfold.errors import BadInputError
 from mapfold.storage import text
-from mapfold.storage.paths import TextFile
-from mapfold.storage.text import SPARE_BYTES, BlockReader, Split, line_number
+from mapfold.storage.text import SPARE_BYTES, BlockReader, Split, TextFile, line_number
 
 
 @settings(max_examples=300)
@@ -22,7 +21,7 @@ def test_splits_give_the_lines_that_open_gives(tmp_path, monkeypatch, content, s
     for block in BlockReader().read_all(Split(file, *span) for span in pairwise(bounds)):
         assert len(block.buffer) >= block.end + SPARE_BYTES
         assert line_number(file, block.offset) == len(lines) + 1
-        lines += block.lines()
+        lines += block.values()
     assert lines == [line for _, line in lines_of(path)]
 
 

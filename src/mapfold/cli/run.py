@@ -4,17 +4,19 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from types import ModuleType
-from typing import Literal
+from typing import Any, Literal
 
 from mapfold.api.configuration import settings
 from mapfold.api.dataset import Dataset, explanation
 from mapfold.api.job import Job, map_reduce
 from mapfold.api.saving import write_lines
-from mapfold.engines.driver import Report
+from mapfold.cli import formats
+from mapfold.engines.driver import Report, driving
 from mapfold.errors import MissingInputError, UsageError
 from mapfold.storage.paths import STANDARD_INPUT
+from mapfold.task.sinks import RecordSink
 
-SUMMARY = "run a Python file's mapper and reducer over lines of text"
+SUMMARY = "run a Python file's mapper and reducer over files"
 
 _NATIVE: dict[str, bool | Literal["auto"]] = {"auto": "auto", "true": True, "false": False}
 
@@ -29,21 +31,30 @@ def add_command(parser: ArgumentParser) -> None:
         default=[],
         help="a file, folder or glob; - or none is standard input",
     )
-    add("-o", "--output", metavar="DIR", help="a new folder for the result (default: standard output)")
+    target = parser.add_mutually_exclusive_group().add_argument
+    target("-o", "--output", metavar="DIR", help="a new folder for the result (default: standard output)")
+    target("--top", type=int, metavar="N", help="chart the N pairs with the largest values")
     add("--explain", action="store_true", help="show how the job would run, instead of running it")
     add("--workers", type=int, metavar="N", help="processes to use (default: one per core)")
     add("--scratch", metavar="DIR", help="where temporary files go")
     add("--native", type=str.lower, choices=_NATIVE, default="auto", help="whether to compile the functions")
+    formats.add_flags(parser)
     parser.set_defaults(command=run)
 
 
 def run(options: Namespace) -> None:
     with settings(workers=options.workers, scratch=options.scratch, native=_NATIVE[options.native]):
-        result = load_job(options.job)(*(options.inputs or [STANDARD_INPUT]))
+        records = formats.input_of(options, options.inputs or [STANDARD_INPUT])
+        result, formatting = load_job(options.job)(records), formats.formatting_of(options)
         if options.explain:
             print(explanation(result))
             return
-        report = _print(result) if options.output is None else result.save(options.output)
+        if options.output is not None:
+            report: Report | None = result.save(options.output, **formatting)
+        elif options.top is not None:
+            report = _chart(result, options.top)
+        else:
+            report = _print(result, formatting)
     for name, count in report.counters.items() if report else ():
         print(f"{name}: {count}", file=sys.stderr)
 
@@ -66,9 +77,20 @@ def load_job(path: str) -> Job:
     return map_reduce(names["mapper"], names.get("reducer"), combiner=names.get("combiner"))
 
 
-def _print(result: Dataset) -> Report | None:
+def _chart(result: Dataset, count: int) -> Report:
+    from mapfold.api.charts import print_top
+
+    if count < 1:
+        raise UsageError(f"--top must be at least 1, not {count}")
+    with driving(result._options()) as driver:
+        pages = driver.run(result._plan, RecordSink(driver.scratch))
+        print_top((pair for page in pages for pair in page.load()), count)
+        return driver.report()
+
+
+def _print(result: Dataset, formatting: dict[str, Any]) -> Report | None:
     try:
-        return write_lines(result._plan, result._options(), _write_out)
+        return write_lines(result._plan, result._options(), _write_out, **formatting)
     except _ReaderLeft:
         # As with `| head`. Python would otherwise complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

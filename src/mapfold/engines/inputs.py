@@ -4,25 +4,63 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from mapfold.errors import BadPairError
-from mapfold.plan.inputs import Input, Records, Text
-from mapfold.storage.paths import find_files
-from mapfold.storage.text import Split
+from mapfold.plan.inputs import Databases, Files, Input, ParquetFiles, Records, Text, WholeFiles
+from mapfold.storage.formats.lines import Lines
+from mapfold.storage.formats.tables import Table, WholeFile
+from mapfold.storage.paths import File, find_files
+from mapfold.storage.text import Split, text_files
 from mapfold.task.sinks import RecordSink
-from mapfold.task.sources import MemorySource, PageSource, Source, TextSource
+from mapfold.task.sources import MemorySource, PageSource, Source, TableSlice, TableSource, TextSource
 
 
-def open_input(node: Input, scratch: str) -> list[Source]:
+def open_input(node: Input, scratch: str, workers: int = 1, reader: object = None) -> list[Source]:
+    """`reader` is the function that will be given the records. Columns that it cannot see are not read."""
     node.claim()
-    if isinstance(node, Text):
-        return [
-            TextSource([Split(file, 0, file.size) for file in find_files(node.pattern, scratch) if file.size])
-        ]
+    if isinstance(node, Files):
+        files = [file for pattern in node.patterns for file in find_files(pattern, scratch)]
+        return joined(file_sources(node, files, scratch, workers, reader))
     assert isinstance(node, Records)
     if isinstance(node.records, list | tuple | range):
         return [MemorySource(node.records)]
     if isinstance(node.records, Collection):
         return [MemorySource(list(node.records))]
     return _spool(node.records, scratch)
+
+
+def file_sources(
+    node: Files, files: list[File], scratch: str, workers: int, reader: object
+) -> Iterator[Source]:
+    if isinstance(node, Text):
+        syntax = node.syntax
+        for file in text_files([file for file in files if file.size], node.decoding):
+            ready = file._replace(syntax=syntax) if isinstance(syntax, Lines) else syntax.examined(file)
+            if ready is not None:
+                yield TextSource([Split(ready, 0, ready.size)], ready.syntax.kind, workers)
+        return
+    for table in _tables(node, files, scratch, reader):
+        if table.start < table.end:
+            yield TableSource([TableSlice(table, table.start, table.end)], table.kind)
+
+
+def _tables(node: Files, files: list[File], scratch: str, reader: object) -> Iterable[Table]:
+    if isinstance(node, WholeFiles):
+        return map(WholeFile, text_files(files, node.decoding))
+    used = columns_read(node, reader)
+    if isinstance(node, Databases):
+        return (node.selection.opened(file, used, scratch) for file in files)
+    assert isinstance(node, ParquetFiles)
+    from mapfold.storage.formats.parquet import ParquetTable
+
+    return (ParquetTable(file, node.columns, used) for file in files)
+
+
+def columns_read(node: Input, reader: object) -> frozenset[str] | None:
+    """The only columns that need be read, if there are such."""
+    if not isinstance(node, ParquetFiles | Databases):
+        return None
+    from mapfold.plan.columns import columns_used
+
+    return columns_used(reader)
 
 
 def _spool(stream: Iterable[Any], scratch: str) -> list[Source]:
@@ -47,11 +85,14 @@ def _spool(stream: Iterable[Any], scratch: str) -> list[Source]:
 
 
 def joined(sources: Iterable[Source]) -> list[Source]:
-    """Join neighbouring text sources, so that small files can share a task."""
+    """Join neighbouring files that are read alike, so that small ones can share a task."""
     result: list[Source] = []
     for source in sources:
-        if isinstance(source, TextSource) and result and isinstance(result[-1], TextSource):
-            result[-1].splits.extend(source.splits)
+        last = result[-1] if result and result[-1].kind == source.kind else None
+        if isinstance(source, TextSource) and isinstance(last, TextSource):
+            last.splits.extend(source.splits)
+        elif isinstance(source, TableSource) and isinstance(last, TableSource):
+            last.slices.extend(source.slices)
         else:
             result.append(source)
     return result

@@ -1,10 +1,16 @@
 """The leaves of a plan."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mapfold.errors import UsageError
-from mapfold.storage.paths import STANDARD_INPUT
+from mapfold.storage.formats.lines import Lines
+from mapfold.storage.formats.streams import Decoding
+from mapfold.storage.paths import STANDARD_INPUT, refuse_url
+
+if TYPE_CHECKING:
+    from mapfold.storage.formats.csv_heads import Csv
+    from mapfold.storage.formats.sqlite import Sqlite
 
 
 class Input:
@@ -15,7 +21,7 @@ class Input:
 
     def __init__(self, description: str, one_shot: bool) -> None:
         self.description = description
-        self._one_shot = one_shot
+        self.is_one_shot = one_shot
         self._spent = False
 
     def claim(self) -> None:
@@ -24,16 +30,51 @@ class Input:
             raise UsageError(
                 f"{self.description} is already spent: to read it twice, keep it in a list or a file"
             )
-        self._spent = self._one_shot
+        self._spent = self.is_one_shot
 
 
-class Text(Input):
-    """The lines of a file, a folder or a glob, keyed by their file's path."""
+class Files(Input):
+    """The records of files, folders or globs, keyed by their file's path."""
 
-    def __init__(self, pattern: str) -> None:
-        is_stream = pattern == STANDARD_INPUT
-        super().__init__("standard input" if is_stream else pattern, is_stream)
-        self.pattern = pattern
+    def __init__(self, patterns: str | Iterable[str]) -> None:
+        self.patterns = (patterns,) if isinstance(patterns, str) else tuple(patterns)
+        for pattern in self.patterns:
+            refuse_url(pattern)
+        names = ("standard input" if pattern == STANDARD_INPUT else pattern for pattern in self.patterns)
+        super().__init__(", ".join(names), STANDARD_INPUT in self.patterns)
+
+
+class Text(Files):
+    """Lines, or other records that tasks can find from any byte of a file."""
+
+    def __init__(
+        self,
+        patterns: str | Iterable[str],
+        syntax: "Lines | Csv | None" = None,
+        decoding: Decoding | None = None,
+    ) -> None:
+        super().__init__(patterns)
+        self.syntax, self.decoding = syntax or Lines(), decoding or Decoding()
+
+
+class WholeFiles(Files):
+    keyed = True
+
+    def __init__(self, patterns: Iterable[str], decoding: Decoding) -> None:
+        super().__init__(patterns)
+        self.decoding = decoding
+
+
+class ParquetFiles(Files):
+    def __init__(self, patterns: Iterable[str], columns: tuple[str, ...] | None) -> None:
+        super().__init__(patterns)
+        self.columns = columns
+
+
+class Databases(Files):
+    def __init__(self, patterns: Iterable[str], selection: "Sqlite") -> None:
+        super().__init__(patterns)
+        self.selection = selection
 
 
 class Records(Input):

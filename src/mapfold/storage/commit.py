@@ -22,14 +22,13 @@ def staging_folder(output: str) -> Iterator[str]:
         yield staging
 
 
-def commit(staging: str, parts: Sequence[str], output: str) -> None:
+def commit(staging: str, parts: Sequence[str], output: str, suffix: str = "") -> None:
     """Publish `parts` in order. Any other file in `staging` is from an attempt that does not count."""
     for name in set(os.listdir(staging)).difference(map(os.path.basename, parts)):
         os.unlink(os.path.join(staging, name))
     for number, part in enumerate(parts):
-        os.rename(part, os.path.join(staging, f"part-{number:05}"))
-    for name in ["_SUCCESS"] if parts else ["part-00000", "_SUCCESS"]:
-        open(os.path.join(staging, name), "xb").close()
+        os.rename(part, os.path.join(staging, f"part-{number:05}{suffix}"))
+    open(os.path.join(staging, "_SUCCESS"), "xb").close()
     _refuse_existing(output)
     try:
         os.rename(staging, os.path.abspath(output))

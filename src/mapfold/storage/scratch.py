@@ -10,6 +10,12 @@ def unique_path(folder: str, prefix: str) -> str:
     return os.path.join(folder, f"{prefix}-{os.urandom(8).hex()}")
 
 
+def chunks_of(path: str) -> Iterator[bytes]:
+    with open(path, "rb") as file:
+        while data := file.read(1 << 20):
+            yield data
+
+
 def read_range(path: str, start: int, end: int) -> bytes:
     with open(path, "rb") as file:
         file.seek(start)

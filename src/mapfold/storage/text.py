@@ -1,13 +1,18 @@
-"""Reading lines of UTF-8 from byte ranges of files. Lines end where Python's `open` ends them."""
+"""Reading the records of text files from byte ranges, in blocks. A file's syntax says what a record is."""
 
-import re
-from collections.abc import Iterable, Iterator
-from io import FileIO
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from io import FileIO, RawIOBase
 from itertools import islice
-from typing import NamedTuple
+from math import ceil
+from typing import Any, NamedTuple
 
 from mapfold.errors import BadInputError
-from mapfold.storage.paths import TextFile
+from mapfold.storage import meter
+from mapfold.storage.formats.lines import BadRecord, Lines
+from mapfold.storage.formats.streams import Decoding, Stream, expansion
+from mapfold.storage.paths import File
 
 BLOCK_SIZE = 256 << 10
 
@@ -15,21 +20,78 @@ BLOCK_SIZE = 256 << 10
 SPARE_BYTES = 64
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-_LINE_END = re.compile(rb"\r\n?|\n")
+
+
+class TextFile(NamedTuple):
+    """`name` is what the user calls the file, and the mapper's key. `path` is where its bytes are.
+
+    Offsets are into its content as UTF-8, and its records begin at `first`. A stream's `size` is a guess.
+    """
+
+    name: str
+    path: str
+    size: int
+    decoding: Decoding = Decoding(compression=None)
+    syntax: Lines = Lines()
+    first: int = 0
+
+    @contextmanager
+    def opened(self) -> Iterator[RawIOBase]:
+        with (
+            Stream(self.name, self.path, self.decoding)
+            if self.decoding.is_stream
+            else FileIO(self.path) as raw
+        ):
+            try:
+                yield raw
+            except UnicodeError as error:
+                raise self.undecodable(raw.tell(), error) from None
+
+    def place(self, offset: int, lines_on: int = 0) -> str:
+        return f"{self.name}, line {line_number(self, offset) + lines_on}"
+
+    def undecodable(self, offset: int, error: UnicodeError) -> BadInputError:
+        detail = f"byte {error.object[error.start]:#04x}" if isinstance(error, UnicodeDecodeError) else error
+        return BadInputError(
+            f"{self.place(offset)}: invalid {self.decoding.encoding.upper()} ({detail}): name the file's "
+            "encoding with encoding= (--encoding), or read past such bytes with errors= (--errors)"
+        )
+
+
+def text_files(files: Sequence[File], decoding: Decoding) -> list[TextFile]:
+    """Streams' sizes are guessed from the largest of each kind, since only tasks' shares depend on them."""
+    found = [TextFile(*file, decoding.for_file(file.name)) for file in files]
+    ratios: dict[Decoding, float] = {}
+    for file in sorted(found, key=lambda file: -file.size):
+        if file.size and file.decoding.is_stream and file.decoding not in ratios:
+            ratios[file.decoding] = expansion(file.name, file.path, file.decoding)
+    return [file._replace(size=ceil(file.size * ratios.get(file.decoding, 1))) for file in found]
 
 
 class Split(NamedTuple):
-    """The lines of a file that begin from `start` up to, but not including, `end`."""
+    """The records of a file that begin from `start` up to, but not including, `end`.
+
+    A split that reaches a stream's `size` goes on to its real end.
+    """
 
     file: TextFile
     start: int
     end: int
 
+    @property
+    def limit(self) -> int:
+        return sys.maxsize if self.file.decoding.is_stream and self.end >= self.file.size else self.end
+
+    def from_offset(self, start: int) -> "Split":
+        if self.end <= start < self.limit:
+            return Split(self.file._replace(size=2 * start), start, 2 * start)
+        return self._replace(start=min(start, self.end))
+
 
 class Block(NamedTuple):
-    """Whole lines, with their endings, in `buffer[start:end]`. Valid until the next block is read.
+    """Whole records, with their endings, in `buffer[start:end]`. Valid until the next block is read.
 
-    `offset` is where `buffer[start]` is in the file. Only a file's last line can lack an ending.
+    `offset` is where `buffer[start]` is in the file. Only a file's last record can lack an ending.
     """
 
     file: TextFile
@@ -38,45 +100,49 @@ class Block(NamedTuple):
     start: int
     end: int
 
+    @property
+    def end_offset(self) -> int:
+        return self.offset + self.end - self.start
+
     def narrowed(self, start: int, end: int) -> "Block":
-        """The lines between two positions in the buffer."""
+        """The records between two positions in the buffer."""
         return Block(self.file, self.offset + start - self.start, self.buffer, start, end)
 
-    def lines(self) -> list[str]:
-        try:
-            text = str(memoryview(self.buffer)[self.start : self.end], "utf-8")
-        except UnicodeDecodeError as error:
-            line = line_number(self.file, self.offset + error.start)
-            byte = self.buffer[self.start + error.start]
-            raise BadInputError(f"{self.file.name}, line {line}: invalid UTF-8 (byte {byte:#04x})") from None
-        if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
-        lines = text.split("\n")
-        if not lines[-1]:
-            lines.pop()
-        return lines
+    def record(self, index: int) -> "Block":
+        spans = self.file.syntax.spans(self.buffer, self.start, self.end)
+        return self.narrowed(*next(islice(spans, index, None)))
 
-    def offset_after(self, lines: int) -> int:
-        """The file offset that follows the first `lines` lines, of which there is at least one."""
-        ending = next(islice(_LINE_END.finditer(self.buffer, self.start, self.end), lines - 1, None), None)
-        return self.offset + (ending.end() if ending else self.end) - self.start
+    def text(self) -> str:
+        try:
+            return self.file.decoding.text_of(memoryview(self.buffer)[self.start : self.end])
+        except UnicodeDecodeError as error:
+            raise self.file.undecodable(self.offset + error.start, error) from None
+
+    def values(self) -> list[Any]:
+        try:
+            return self.file.syntax.parse(self.text())
+        except BadRecord as error:
+            lines_on, fault = error.args
+            raise BadInputError(f"{self.file.place(self.offset, lines_on)}: {fault}") from None
 
 
 def line_number(file: TextFile, offset: int) -> int:
     """The line, counted from one, that holds this byte. It reads the file up to there."""
     number, after_return = 1, False
-    with open(file.path, "rb") as stream:
+    with file.opened() as stream:
         while data := stream.read(min(BLOCK_SIZE, offset - stream.tell())):
-            number += data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
-            number -= after_return and data.startswith(b"\n")
-            after_return = data.endswith(b"\r")
+            number += data.count(b"\n")
+            if not file.syntax.is_raw:
+                number += data.count(b"\r") - data.count(b"\r\n") - (after_return and data.startswith(b"\n"))
+                after_return = data.endswith(b"\r")
     return number
 
 
 class BlockReader:
-    """Reads splits through one buffer, which is replaced by a larger one when a line does not fit."""
+    """Reads splits through one buffer, which grows to fit a record. It `reports` to the task's meter."""
 
-    def __init__(self) -> None:
+    def __init__(self, reports: bool = True) -> None:
+        self._reports = reports
         self._buffer = bytearray(BLOCK_SIZE + SPARE_BYTES)
 
     def read_all(self, splits: Iterable[Split]) -> Iterator[Block]:
@@ -84,53 +150,65 @@ class BlockReader:
             yield from self.read(split)
 
     def read(self, split: Split) -> Iterator[Block]:
-        with FileIO(split.file.path) as stream:
-            start = _line_start(stream, split.start, split.end)
-            if start < split.end:
-                end = _line_start(stream, split.end, split.file.size)
-                stream.seek(start)
-                yield from self._blocks(split.file, stream, start, end)
+        file, start, end = split.file, max(split.start, split.file.first), split.limit
+        if start >= end or not file.size:
+            return
+        with file.opened() as stream:
+            anchor = file.first
+            if start > anchor and not file.decoding.is_stream:
+                anchor = file.syntax.anchor(stream, file.first, start, end)
+            for whole in self._blocks(file, stream, anchor) if anchor < end else ():
+                block = _without_mark(whole.narrowed(_record_from(whole, start), _record_from(whole, end)))
+                if block.start < block.end:
+                    yield block
+                    if self._reports:
+                        meter.advance(block.end - block.start)
+                if whole.end_offset >= end:
+                    return
 
-    def _blocks(self, file: TextFile, stream: FileIO, offset: int, end: int) -> Iterator[Block]:
+    def _blocks(self, file: TextFile, stream: RawIOBase, offset: int) -> Iterator[Block]:
+        """The rest of the file, in blocks that start with the buffer."""
+        size = sys.maxsize if file.decoding.is_stream else file.size
+        stream.seek(offset)
         held = 0
-        while offset < end:
+        while offset < size:
             if held == len(self._buffer) - SPARE_BYTES:
                 self._buffer = self._buffer + bytes(held)
             buffer = self._buffer
-            limit = min(held + BLOCK_SIZE, len(buffer) - SPARE_BYTES, end - offset)
-            received = stream.readinto(memoryview(buffer)[held:limit])
+            limit = min(held + BLOCK_SIZE, len(buffer) - SPARE_BYTES, size - offset)
+            received = stream.readinto(memoryview(buffer)[held:limit]) or 0
             if not received:
-                raise BadInputError(f"{file.name} became shorter while it was being read")
+                if not file.decoding.is_stream:
+                    raise BadInputError(f"{file.name} became shorter while it was being read")
+                size = offset + held
             searched, held = max(0, held - 1), held + received
-            whole = held if offset + held == end else _last_line_end(buffer, searched, held)
+            whole = held if offset + held == size else file.syntax.last_end(buffer, searched, held)
             if whole:
-                start = (
-                    len(_BYTE_ORDER_MARK)
-                    if offset == 0 and buffer.startswith(_BYTE_ORDER_MARK, 0, whole)
-                    else 0
-                )
-                if start < whole:
-                    yield Block(file, offset + start, buffer, start, whole)
+                yield Block(file, offset, buffer, 0, whole)
                 buffer[: held - whole] = buffer[whole:held]
                 offset, held = offset + whole, held - whole
+            elif held > (file.syntax.longest_record or held):
+                raise BadInputError(
+                    f"{file.place(offset)}: this row is longer than the limit of {held >> 20} MB: "
+                    "is a closing quote missing?"
+                )
 
 
-def _last_line_end(buffer: bytearray, start: int, end: int) -> int:
-    # A return in the last byte may be half of an ending.
-    newline = buffer.rfind(b"\n", start, end)
-    return max(newline, buffer.rfind(b"\r", max(start, newline), end - 1)) + 1
+def _record_from(block: Block, offset: int) -> int:
+    """Where the first record from `offset` on begins, in a block that starts its buffer."""
+    position, syntax = offset - block.offset, block.file.syntax
+    if not 0 < position < block.end:
+        return 0 if position <= 0 else block.end
+    start = syntax.last_end(block.buffer, 0, position)
+    while start < position:
+        start = syntax.end_of(block.buffer, start, block.end)
+    return start
 
 
-def _line_start(stream: FileIO, offset: int, limit: int) -> int:
-    """The first offset from `offset` on where a line begins, or `limit` if none does before it."""
-    if offset == 0:
-        return 0
-    position, size = offset - 1, 4096
-    while position < limit - 1:
-        stream.seek(position)
-        data = stream.read(size + 1)
-        ending = _LINE_END.search(data)
-        if ending and ending.start() < size:
-            return min(position + ending.end(), limit)
-        position, size = position + size, BLOCK_SIZE
-    return limit
+def _without_mark(block: Block) -> Block:
+    is_marked = block.offset == 0 and block.buffer.startswith(_BYTE_ORDER_MARK, 0, block.end)
+    return (
+        block.narrowed(len(_BYTE_ORDER_MARK), block.end)
+        if is_marked and not block.file.syntax.is_raw
+        else block
+    )

@@ -2,17 +2,25 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import pairwise, repeat
+from itertools import accumulate, pairwise, repeat
 from typing import Any, NamedTuple, TypeVar
 
 from mapfold.errors import brief
+from mapfold.storage import meter
+from mapfold.storage.formats.lines import Kind, Lines
+from mapfold.storage.formats.tables import Rows, Table
 from mapfold.storage.keys import encode_key
 from mapfold.storage.merging import merge_groups
 from mapfold.storage.records import Page
 from mapfold.storage.runs import Run, RunSlice, cut_keys, slice_run
-from mapfold.storage.text import Block, BlockReader, Split, line_number
+from mapfold.storage.text import Block, BlockReader, Split
 
 Piece = TypeVar("Piece")
+
+# A source's `kind` tells a kernel how to read it. Files have others, which come from their formats.
+VALUES: Kind = ("values",)
+PAIRS: Kind = Table.kind
+GROUPS: Kind = ("groups",)
 
 _BATCH_RECORDS = 512
 
@@ -28,11 +36,18 @@ class Batch(NamedTuple):
 Resume = Callable[[int, Any], "Source"]
 
 
-def line_batch(block: Block) -> Batch:
-    def locate(index: int, _: object, line: str) -> str:
-        return f"{block.file.name}, line {line_number(block.file, block.offset) + index}: {brief(line)}"
+def block_batch(block: Block) -> Batch:
+    def locate(index: int, _: object, value: object) -> str:
+        return f"{block.file.place(block.record(index).offset)}: {brief(value)}"
 
-    return Batch(zip(repeat(block.file.name), block.lines()), locate)
+    return Batch(zip(repeat(block.file.name), block.values()), locate)
+
+
+def rows_batch(table: Table, rows: Rows) -> Batch:
+    def locate(index: int, _: object, value: object) -> str:
+        return f"{table.place(rows.positions[index])}: {brief(value)}"
+
+    return Batch(zip(repeat(table.name), rows.values), locate)
 
 
 def memory_batch(records: Iterable[Any], first: int) -> Batch:
@@ -50,7 +65,11 @@ def group_batch(groups: Iterable[tuple[Any, Iterator[Any]]]) -> Batch:
 
 
 class TextSource(NamedTuple):
+    """Files whose syntaxes are of one `kind`. No stream is cut for more tasks than there are `workers`."""
+
     splits: list[Split]
+    kind: Kind = Lines.kind
+    workers: int = 1
 
     @property
     def size(self) -> int:
@@ -60,15 +79,66 @@ class TextSource(NamedTuple):
         reader = BlockReader()
         for index, split in enumerate(self.splits):
             for block in reader.read(split):
-                yield line_batch(block), partial(self.after, index, block)
+                yield block_batch(block), partial(self.after, index, block)
 
     def after(self, index: int, block: Block, done: int, _: object) -> "Source":
-        split = self.splits[index]
-        start = min(block.offset_after(done), split.end)
-        return TextSource([split._replace(start=start), *self.splits[index + 1 :]])
+        rest = self.splits[index].from_offset(block.record(done - 1).end_offset)
+        return self._replace(splits=[rest, *self.splits[index + 1 :]])
 
     def divide(self, parts: int) -> list["Source"]:
-        return [TextSource([Split(*span) for span in share]) for share in _share_out(self.splits, parts)]
+        # Each task reads a stream from its start, which costs no time only while they run side by side.
+        if streams := [end - start for file, start, end in self.splits if file.decoding.is_stream]:
+            parts = min(parts, self.workers * self.size // max(1, *streams) or 1)
+        shares = _share_out(self.splits, parts)
+        return [self._replace(splits=[Split(*span) for span in share]) for share in shares]
+
+
+class TableSlice(NamedTuple):
+    """The records of a table from position `start` up to, but not including, `end`."""
+
+    table: Table
+    start: int
+    end: int
+
+    @property
+    def size(self) -> int:
+        return self.table.size_between(self.start, self.end)
+
+    def part(self, low: int, high: int) -> "TableSlice":
+        """What lies between two points of its `size`."""
+        start, end = (self.start + (self.end - self.start) * point // self.size for point in (low, high))
+        return TableSlice(self.table, start, end)
+
+    def read(self) -> Iterator[Rows]:
+        done = self.start
+        for rows in self.table.read(self.start, self.end) if self.start < self.end else ():
+            yield rows
+            meter.advance(self.table.size_between(done, done := rows.positions[-1] + 1))
+
+
+class TableSource(NamedTuple):
+    slices: list[TableSlice]
+    kind: Kind = PAIRS
+
+    @property
+    def size(self) -> int:
+        return sum(part.size for part in self.slices)
+
+    def batches(self) -> Iterator[tuple[Batch, Resume]]:
+        for index, part in enumerate(self.slices):
+            for rows in part.read():
+                yield rows_batch(part.table, rows), partial(self.after, index, rows)
+
+    def after(self, index: int, rows: Rows, done: int, _: object) -> "Source":
+        rest = self.slices[index]._replace(start=rows.positions[done - 1] + 1)
+        return self._replace(slices=[rest, *self.slices[index + 1 :]])
+
+    def divide(self, parts: int) -> list["Source"]:
+        shares = _share_out([(whole, 0, whole.size) for whole in self.slices], parts)
+        cut = (
+            self._replace(slices=[whole.part(low, high) for whole, low, high in share]) for share in shares
+        )
+        return [source for source in cut if source.size]
 
 
 class MemorySource(NamedTuple):
@@ -76,6 +146,8 @@ class MemorySource(NamedTuple):
 
     records: Sequence[Any]
     first: int = 0
+
+    kind = VALUES  # type: ignore[misc]
 
     @property
     def size(self) -> int:
@@ -85,9 +157,11 @@ class MemorySource(NamedTuple):
         return sum(sizes) * len(self.records) // max(1, len(sizes))
 
     def batches(self) -> Iterator[tuple[Batch, Resume]]:
+        size = self.size
         for start in range(0, len(self.records), _BATCH_RECORDS):
             records = self.records[start : start + _BATCH_RECORDS]
             yield memory_batch(records, self.first + start), partial(self.after, start)
+            meter.advance(size * len(records) // len(self.records))
 
     def after(self, start: int, done: int, _: object) -> "Source":
         return MemorySource(self.records[start + done :], self.first + start + done)
@@ -106,30 +180,61 @@ class PageSlice(NamedTuple):
     start: int
     end: int
 
+    @property
+    def size(self) -> int:
+        return (self.page.end - self.page.start) * (self.end - self.start) // self.page.pairs
+
 
 class PageSource(NamedTuple):
-    """Pairs in record files: an earlier job's output, or a stream that the driver has copied."""
+    """Pairs in record files: an earlier job's output, or a stream that the driver has copied.
+
+    If it has a `first` number, each pair is the value of its own number.
+    """
 
     slices: list[PageSlice]
+    first: int | None = None
 
     @staticmethod
-    def of(pages: Iterable[Page]) -> "PageSource":
-        return PageSource([PageSlice(page, 0, page.pairs) for page in pages])
+    def of(pages: Iterable[Page], first: int | None = None) -> "PageSource":
+        return PageSource([PageSlice(page, 0, page.pairs) for page in pages], first)
+
+    @property
+    def kind(self) -> Kind:
+        return PAIRS if self.first is None else ("numbered",)
 
     @property
     def size(self) -> int:
-        return sum((page.end - page.start) * (end - start) // page.pairs for page, start, end in self.slices)
+        return sum(part.size for part in self.slices)
 
     def batches(self) -> Iterator[tuple[Batch, Resume]]:
+        passed = 0
         for index, (page, start, end) in enumerate(self.slices):
-            yield pair_batch(page.load()[start:end]), partial(self.after, index)
+            yield self.batch(page.load()[start:end], passed), partial(self.after, index)
+            passed += end - start
+            meter.advance(self.slices[index].size)
 
     def after(self, index: int, done: int, _: object) -> "Source":
         page, start, end = self.slices[index]
-        return PageSource([PageSlice(page, start + done, end), *self.slices[index + 1 :]])
+        rest = [PageSlice(page, start + done, end), *self.slices[index + 1 :]]
+        return PageSource(rest, self._number_after(_pair_count(self.slices[:index]) + done))
 
     def divide(self, parts: int) -> list["Source"]:
-        return [PageSource([PageSlice(*span) for span in share]) for share in _share_out(self.slices, parts)]
+        shares = [[PageSlice(*span) for span in share] for share in _share_out(self.slices, parts)]
+        starts = accumulate(map(_pair_count, shares), initial=0)
+        return [
+            PageSource(share, self._number_after(start)) for share, start in zip(shares, starts, strict=False)
+        ]
+
+    def batch(self, pairs: Iterable[tuple[Any, Any]], passed: int) -> Batch:
+        """`passed` of the source's pairs come before these."""
+        return pair_batch(pairs if self.first is None else enumerate(pairs, self.first + passed))
+
+    def _number_after(self, passed: int) -> int | None:
+        return None if self.first is None else self.first + passed
+
+
+def _pair_count(slices: Iterable[PageSlice]) -> int:
+    return sum(end - start for _, start, end in slices)
 
 
 class KeyRange(NamedTuple):
@@ -138,6 +243,8 @@ class KeyRange(NamedTuple):
     runs: list[Run]
     low: bytes = b""
     high: bytes | None = None
+
+    kind = GROUPS  # type: ignore[misc]
 
     @property
     def size(self) -> int:
@@ -160,7 +267,7 @@ class KeyRange(NamedTuple):
         return [*ranges, KeyRange(self.runs, bounds[-1], self.high)]
 
 
-Source = TextSource | MemorySource | PageSource | KeyRange
+Source = TextSource | TableSource | MemorySource | PageSource | KeyRange
 
 
 def _share_out(spans: Sequence[tuple[Piece, int, int]], parts: int) -> list[list[tuple[Piece, int, int]]]:
@@ -177,3 +284,10 @@ def _share_out(spans: Sequence[tuple[Piece, int, int]], parts: int) -> list[list
             shares[-1].append((piece, start, start + taken))
             start, room = start + taken, room - taken
     return shares
+
+
+def is_cheap_to_resume(source: Source) -> bool:
+    """False if whoever takes over the rest must first read all that came before it."""
+    return not isinstance(source, TextSource) or not any(
+        file.decoding.is_stream for file, _, _ in source.splits
+    )

@@ -5,55 +5,47 @@ from typing import Any
 
 from mapfold.runtime.decoding import Reader, reader_of, stored_text
 from mapfold.runtime.intrinsics import (
-    VECTOR,
     Address,
     bail,
     call_back,
     kernel_state,
     load_address,
     load_i64,
-    load_u16,
-    low_bits,
-    make_text,
     mark_reached,
-    match_byte,
-    match_range,
     release_all,
     select,
     store_address,
     store_i64,
-    trailing_zeros,
     unlikely,
 )
+from mapfold.runtime.json.values import loads
 from mapfold.runtime.kernels import entries, state
+from mapfold.runtime.kernels.column_source import read_columns
+from mapfold.runtime.kernels.csv_source import read_row
+from mapfold.runtime.kernels.line_source import after_blank_lines, read_line
 from mapfold.runtime.kernels.sinks import add_one, emit
 from mapfold.runtime.markers import by_case, folded, unchecked
 from mapfold.runtime.protocols import exactly
 from mapfold.runtime.shapes import Shape
-from mapfold.runtime.text.unicode import is_valid_utf8
 
 Function = Callable[[Any, Any], Any]
+Kind = tuple[Any, ...]  # a name, and what else its reader needs
 
 _TEXT = (("str",),)
-_LINE_FEED, _RETURN = b"\n\r"
-_RETURN_AND_LINE_FEED = _RETURN | _LINE_FEED << 8
 _LARGE_ENTRY = 1 << 18
 
 
-def run(function: Function, source: str, keys: Shape, values: Shape, sink: str, observed: int) -> None:
+def run(function: Function, source: Kind, keys: Shape, values: Shape, sink: str, observed: int) -> None:
     task = kernel_state()
     at, end = load_address(task + state.CURSOR), load_address(task + state.END)
     while at < end:
+        if source[0] == "jsonl" or source[0] == "csv":
+            at = after_blank_lines(at, end, source[1]) if source[0] == "csv" else after_blank_lines(at, end)
+            if at == end:
+                return
         store_i64(task + state.PAIRS, 0)
         store_i64(task + state.INCREMENTS, 0)
-        if source == "lines":
-            key = reader_of(_TEXT)(load_address(task + state.FILE_NAME))[0]
-            value, at = _line(at, end)
-        elif source == "groups":
-            key, value, at = _group(at, keys, values)
-        else:
-            key, at = (None, at) if source == "values" else reader_of(keys)(at)
-            value, at = reader_of(values)(at)
+        key, value, at = _record(source, at, end, keys, values)
         pairs = function(key, value)
         if pairs is not None:
             for pair in pairs:
@@ -74,21 +66,26 @@ def _as_pair(item: Any) -> tuple[Any, ...]:
     return exactly(item, 2)
 
 
-@unchecked
-def _line(start: Address, end: Address) -> tuple[Any, Address]:
-    """The line at `start`, and where the next begins."""
-    at, wide = start, 0
-    while True:
-        length = trailing_zeros(match_byte(at, _LINE_FEED) | match_byte(at, _RETURN) | ~low_bits(end - at))
-        wide |= match_range(at, 0x80, 0xFF) & low_bits(length)
-        if length < VECTOR:
-            break
-        at += VECTOR
-    stop = at + length
-    if wide and not is_valid_utf8(start, stop - start):
-        bail()
-    ending = select(load_u16(stop) == _RETURN_AND_LINE_FEED, 2, 1)
-    return make_text(start, stop - start, wide == 0), stop + ending
+def _record(source: Kind, at: Address, end: Address, keys: Shape, values: Shape) -> tuple[Any, Any, Address]:
+    """A key, a value, and where the next record begins."""
+    form = source[0]
+    if form == "groups":
+        return _group(at, keys, values)
+    if form == "values" or form == "pairs" or form == "numbered":
+        key, at = (None, at) if form == "values" else reader_of(keys)(at)
+        value, at = reader_of(values)(at)
+        if form == "numbered":
+            task = kernel_state()
+            return load_i64(task + state.NUMBER) + load_i64(task + state.RECORDS), (key, value), at
+        return key, value, at
+    if form == "csv":
+        value, at = read_row(at, end, source[1], source[2], source[3], source[4])
+    elif form == "columns":
+        value, at = read_columns(at, end, source[1], source[2])
+    else:
+        value, at = read_line(at, end, form == "raw lines")
+    name = reader_of(_TEXT)(load_address(kernel_state() + state.FILE_NAME))[0]
+    return name, loads(value) if form == "jsonl" else value, at
 
 
 @unchecked

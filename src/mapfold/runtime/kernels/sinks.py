@@ -10,6 +10,7 @@ from mapfold.runtime.intrinsics import (
     bail,
     call_back,
     kernel_state,
+    known_ascii,
     load_address,
     load_i64,
     load_u8,
@@ -42,6 +43,7 @@ from mapfold.runtime.markers import by_case, outlined, replaces, unchecked
 from mapfold.runtime.numbers.printing import write_float, write_int
 from mapfold.runtime.summaries import SUM
 from mapfold.runtime.text.builder import TextBuilder, write_text
+from mapfold.runtime.text.unicode import is_valid_utf8
 
 _TAB, _LINE_FEED, _RETURN, _BACKSLASH = b"\t\n\r\\"
 _SURROGATE_LEAD = 0xED
@@ -50,8 +52,14 @@ _LONGEST_NUMBER = 32
 
 def emit(kind: str, observed: int, key: Any, value: Any) -> None:
     sink = kernel_state() + state.SINK
-    if kind == "text":
+    if kind == "pairs":
         _write_line(sink, _field(key), _field(value))
+    elif kind == "values":
+        _write_value(sink, value)
+    elif kind == "raw":
+        _write_alone(sink, _raw(value))
+    elif kind == "json pairs" or kind == "json values":
+        _write_alone(sink, _as_json((key, value) if kind == "json pairs" else value))
     elif kind == "types":
         describe(("key",), key)
         describe(("value",), value)
@@ -131,11 +139,11 @@ def _as_json(value: Any) -> str:
 
 
 @unchecked
-def _needs_a_look(text: str) -> bool:
+def _needs_a_look(text: str, lowest: int = _TAB) -> bool:
     at, left = text_address(text), text_size(text)
     while left > 0:
         special = (
-            match_range(at, _TAB, _RETURN) | match_byte(at, _BACKSLASH) | match_byte(at, _SURROGATE_LEAD)
+            match_range(at, lowest, _RETURN) | match_byte(at, _BACKSLASH) | match_byte(at, _SURROGATE_LEAD)
         )
         if special & low_bits(left):
             return True
@@ -172,6 +180,37 @@ def _write_line(sink: Address, key: Any, value: Any) -> None:
     at = _write_field(_reserve(sink, _field_bound(key) + _field_bound(value) + 2), key)
     store_u8(at, _TAB)
     at = _write_field(at + 1, value)
+    store_u8(at, _LINE_FEED)
+    store_address(sink + state.OUT, at + 1)
+
+
+@by_case
+def _write_value(sink: Address, value: Any) -> None:
+    """As `storage.formatting` writes an element that need not be a pair."""
+    if type(value) is str:
+        _write_alone(sink, _on_one_line(value) if unlikely(_needs_a_look(value, _LINE_FEED)) else value)
+    elif isinstance(value, tuple) and len(value) == 2:
+        _write_line(sink, _field(value[0]), _field(value[1]))
+    else:
+        _write_alone(sink, _field(value))
+
+
+@outlined
+def _on_one_line(text: str) -> str:
+    return _raw(text).replace("\n", "\\n").replace("\r", "\\r")
+
+
+@by_case
+def _raw(value: Any) -> Any:
+    if type(value) is not str:
+        bail()
+    if not known_ascii(value) and not is_valid_utf8(text_address(value), text_size(value)):
+        bail()  # it holds a surrogate
+    return value
+
+
+def _write_alone(sink: Address, field: Any) -> None:
+    at = _write_field(_reserve(sink, _field_bound(field) + 1), field)
     store_u8(at, _LINE_FEED)
     store_address(sink + state.OUT, at + 1)
 

@@ -7,14 +7,13 @@ from mapfold.compiler.kernels import Gap, Kernel, compile_kernel
 from mapfold.plan.stages import Step
 from mapfold.runtime.kernels import state
 from mapfold.runtime.shapes import Shape, plain_shape, widened
+from mapfold.storage.formats.lines import Kind
 from mapfold.storage.merging import key_of, values_of
 from mapfold.storage.runs import RunSlice, read_entries
-from mapfold.task.sinks import RecordSink, RunSink, Sink, TextSink
-from mapfold.task.sources import KeyRange, MemorySource, PageSource, Source, TextSource
+from mapfold.task.sinks import RunSink, Sink
+from mapfold.task.sources import PAIRS, KeyRange, MemorySource, PageSource, Source, TableSource
 
 LOOP = "mapfold.runtime.kernels.loops:run"
-SOURCE_KINDS = {TextSource: "lines", MemorySource: "values", PageSource: "pairs", KeyRange: "groups"}
-_SINK_KINDS = {RunSink: "table", TextSink: "text", RecordSink: "records"}
 
 _SAMPLED_PLACES = 16
 _SAMPLED_VALUES = 32
@@ -37,6 +36,9 @@ def sampled_shapes(source: Source) -> Shapes:
     if isinstance(source, MemorySource):
         sample = _spread(source.records, _SAMPLED_RECORDS)
         return Shapes().covering([], sample if _is_worth_copying(sample) else [])
+    if isinstance(source, TableSource) and source.kind == PAIRS:
+        tables = [part.table for part in _spread(source.slices, 2)]
+        return Shapes().covering([tables[0].name], [row for table in tables for row in table.sample()])
     if isinstance(source, PageSource):
         pages = (part.page for part in _spread(source.slices, 2) if not part.page.pickled)
         pairs = [pair for page in pages for pair in _spread(page.load(), _SAMPLED_RECORDS)]
@@ -76,10 +78,9 @@ def _spread(items: Any, count: int) -> list[Any]:
     return list(items[:: len(items) // count + 1])
 
 
-def kernel_for(step: Step, source: type[Source], shapes: Shapes, sink: Sink) -> Kernel:
+def kernel_for(step: Step, source: Kind, shapes: Shapes, sink: Sink) -> Kernel:
     observed = sink.observed if isinstance(sink, RunSink) and sink.observed is not None else state.EVERY_VALUE
-    constants = (SOURCE_KINDS[source], *shapes, _SINK_KINDS[type(sink)], observed)
-    return compile_kernel(LOOP, step.function, *constants)
+    return compile_kernel(LOOP, step.function, source, *shapes, sink.kind, observed)
 
 
 def obstacle(kernel: Kernel) -> Gap | None:

@@ -13,23 +13,27 @@ from mapfold.compiler.kernels import Kernel, compile_kernel
 from mapfold.runtime.intrinsics import PADDING
 from mapfold.runtime.kernels import state
 from mapfold.runtime.layout import ENTRY_HEADER_SIZE
+from mapfold.storage import meter
+from mapfold.storage.formats.tables import Rows
 from mapfold.storage.merging import groups_of
 from mapfold.storage.runs import HEADER, Entry, RunSlice, unpack_entries
 from mapfold.storage.scratch import read_range
 from mapfold.storage.text import Block, BlockReader
 from mapfold.storage.values import NotFlat, dump_items, flattened, load_items
 from mapfold.task.sources import (
+    PAIRS,
     Batch,
     KeyRange,
     MemorySource,
     PageSource,
     Resume,
     Source,
+    TableSource,
     TextSource,
+    block_batch,
     group_batch,
-    line_batch,
     memory_batch,
-    pair_batch,
+    rows_batch,
 )
 
 _RECORDS_AT_ONCE = 4096
@@ -60,17 +64,18 @@ Feed = Generator[Stretch, None, None]
 def stretches(source: Source, fields: Fields) -> Feed:
     """Raises `MemoryError` at once, if the source cannot be laid out."""
     if isinstance(source, TextSource):
-        return _lines(source, fields)
+        return _blocks(source, fields)
+    if isinstance(source, TableSource):
+        return _rows(source) if source.kind == PAIRS else _columns(source, fields)
     if isinstance(source, KeyRange):
         return _Merge(source, fields).stretches()
-    return _values(source) if isinstance(source, MemorySource) else _pairs(source)
+    return _values(source) if isinstance(source, MemorySource) else _pairs(source, fields)
 
 
-def _lines(source: TextSource, fields: Fields) -> Feed:
+def _blocks(source: TextSource, fields: Fields) -> Feed:
     def single(index: int, block: Block, base: int, address: int, _: int) -> Single:
-        rest = block.narrowed(address - base, block.end)
-        line = rest.narrowed(rest.start, rest.start + rest.offset_after(1) - rest.offset)
-        return Single(line_batch(line), partial(source.after, index, line), base + line.end)
+        record = block.narrowed(address - base, block.end).record(0)
+        return Single(block_batch(record), partial(source.after, index, record), base + record.end)
 
     reader = BlockReader()
     for index, split in enumerate(source.splits):
@@ -79,6 +84,45 @@ def _lines(source: TextSource, fields: Fields) -> Feed:
         for block in reader.read(split):
             base = address_of(block.buffer)
             yield Stretch(base + block.start, base + block.end, partial(single, index, block, base))
+
+
+def _one_row(source: TableSource, index: int, row: Rows, following: int) -> Single:
+    return Single(rows_batch(source.slices[index].table, row), partial(source.after, index, row), following)
+
+
+def _rows(source: TableSource) -> Feed:
+    def single(index: int, rows: Rows, stream: BytesIO, base: int, address: int, number: int) -> Single:
+        stream.seek(address - base)
+        row = Rows([rows.positions[number]], [rows.values[number]])
+        return _one_row(source, index, row, base + _skip_items(stream, 2))
+
+    for index, part in enumerate(source.slices):
+        for rows in part.read():
+            stream = BytesIO(
+                _marshalled([item for value in rows.values for item in (part.table.name, value)])
+            )
+            data = _padded(stream.getvalue())
+            base = address_of(data)
+            yield Stretch(base, base + len(data) - PADDING, partial(single, index, rows, stream, base))
+
+
+def _columns(source: TableSource, fields: Fields) -> Feed:
+    from mapfold.storage.formats.parquet import ParquetTable
+    from mapfold.task.native.columns import Columns
+
+    def single(
+        index: int, table: ParquetTable, position: int, batch: Any, address: int, number: int
+    ) -> Single:
+        return _one_row(source, index, table.rows_of(position + number, batch.slice(number, 1)), address + 1)
+
+    for index, (table, start, end) in enumerate(source.slices):
+        assert isinstance(table, ParquetTable)
+        name = _padded(dump_items([table.name]))
+        fields[state.FILE_NAME] = address_of(name)
+        for position, batch in table.batches(start, end) if start < end else ():
+            columns = Columns(batch, source.kind[-1])
+            yield Stretch(columns.start, columns.end, partial(single, index, table, position, batch))
+            meter.advance(table.size_between(0, batch.num_rows))
 
 
 def _padded(data: bytes) -> bytearray:
@@ -92,12 +136,13 @@ def _values(source: MemorySource) -> Feed:
         stream.seek(address - base)
         return Single(batch, partial(source.after, start + number), base + _skip_items(stream, 1))
 
-    start, count = 0, 1
+    start, count, size = 0, 1, source.size
     while start < len(source.records):
         stream = BytesIO(_marshalled(list(source.records[start : start + count])))
         data = _padded(stream.getvalue())
         base = address_of(data)
         yield Stretch(base, base + len(data) - PADDING, partial(single, start, stream, base))
+        meter.advance(size * min(count, len(source.records) - start) // len(source.records))
         start += count
         count = min(4 * count, count * _BYTES_AT_ONCE // len(data) + 1, _RECORDS_AT_ONCE)
 
@@ -117,22 +162,28 @@ def _flattened_or_empty(record: Any) -> Any:
         return b""
 
 
-def _pairs(source: PageSource) -> Feed:
-    def single(index: int, stream: BytesIO, base: int, address: int, number: int) -> Single:
+def _pairs(source: PageSource, fields: Fields) -> Feed:
+    def single(index: int, passed: int, stream: BytesIO, base: int, address: int, number: int) -> Single:
         start = stream.seek(address - base)
         end = _skip_items(stream, 2)
         key, value = load_items(stream.getvalue()[start:end], 2)
         return Single(
-            pair_batch([(key, value)]), lambda *_: source.after(index, number + 1, None), base + end
+            source.batch([(key, value)], passed + number),
+            lambda *_: source.after(index, number + 1, None),
+            base + end,
         )
 
+    passed = 0
     for index, (page, first, last) in enumerate(source.slices):
         stream = BytesIO(read_range(page.path, page.start, page.end))
         data = _padded(stream.getvalue())
         start = _skip_items(stream, 2 * first)
         end = page.end - page.start if last == page.pairs else _skip_items(stream, 2 * (last - first))
         base = address_of(data)
-        yield Stretch(base + start, base + end, partial(single, index, stream, base))
+        fields[state.NUMBER] = (source.first or 0) + passed - fields[state.RECORDS]
+        yield Stretch(base + start, base + end, partial(single, index, passed, stream, base))
+        passed += last - first
+        meter.advance(source.slices[index].size)
 
 
 def _skip_items(stream: BytesIO, count: int) -> int:
@@ -157,27 +208,29 @@ class _Merge:
         fields[state.RELEASE] = self._release.address
 
     def stretches(self) -> Feed:
-        merging, heap = Execution(merge_kernel(), _MERGE_ARENA), self._cursors(self._slices)
+        merging = Execution(merge_kernel(), _MERGE_ARENA + state.TREE_SIZE_PER_CURSOR * len(self._slices))
+        cursors = self._cursors(self._slices)
         # A batch has a count and an address per entry, and then the rest of its last group.
         longest_group = sum(
             min(4 * part.run.entries, (part.end - part.start) // ENTRY_HEADER_SIZE) for part in self._slices
         )
         groups = Memory(16 * (state.BATCH_BYTES // ENTRY_HEADER_SIZE + 2) + 8 * longest_group)
         request = Fields(state.REQUEST_SIZE)
-        request[state.SOURCE] = heap.address
-        request[state.SOURCE_END] = heap.address + state.CURSOR_SIZE * len(self._slices)
-        while request[state.SOURCE_END] > heap.address:
+        request[state.SOURCE] = cursors.address
+        request[state.SOURCE_END] = cursors.address + state.CURSOR_SIZE * len(self._slices)
+        while request[state.SOURCE_END] > cursors.address:
             request[state.TARGET] = groups.address
             merging.run(request.address)
             yield Stretch(groups.address, request[state.TARGET], self._single)
             self._count_read(state.BATCH_BYTES)
+            meter.advance(state.BATCH_BYTES)
 
     def _cursors(self, slices: Sequence[RunSlice]) -> Fields:
-        heap = Fields(state.CURSOR_SIZE * len(slices))
+        cursors = Fields(state.CURSOR_SIZE * len(slices))
         for rank, (run, start, end) in enumerate(slices):
             base, at = address_of(self._maps[run.path]), state.CURSOR_SIZE * rank
-            heap[at], heap[at + 8], heap[at + 16] = base + start, base + end, rank
-        return heap
+            cursors[at], cursors[at + 8] = base + start, base + end
+        return cursors
 
     def _single(self, address: int, _: int) -> Single:
         self._release.check()

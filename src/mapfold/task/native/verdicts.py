@@ -6,9 +6,9 @@ from mapfold.compiler.kernels import Gap, compile_kernel
 from mapfold.plan.stages import Step
 from mapfold.runtime.kernels import state
 from mapfold.runtime.shapes import Shape
-from mapfold.task.native.choosing import LOOP, SOURCE_KINDS, Shapes, kernel_for, obstacle
+from mapfold.storage.formats.lines import Kind
+from mapfold.task.native.choosing import LOOP, Shapes, kernel_for, obstacle
 from mapfold.task.sinks import Sink
-from mapfold.task.sources import Source
 
 # With nothing better to go on, what fails for all of these will fail whatever the types.
 _TEXT, _INT = (("str",),), (("int",),)
@@ -23,7 +23,7 @@ class Verdict(NamedTuple):
     emits: Shapes | None = None
 
 
-def verdict(step: Step, source: type[Source], shapes: Shapes | None, sink: Sink) -> Verdict:
+def verdict(step: Step, source: Kind, shapes: Shapes | None, sink: Sink) -> Verdict:
     kernels = [kernel_for(step, source, each, sink) for each in ([shapes] if shapes else _GUESSES)]
     gaps = [gap for gap in kernels[0].gaps if all(gap in kernel.gaps for kernel in kernels)]
     if all(map(obstacle, kernels)) and (gaps or shapes):
@@ -32,9 +32,7 @@ def verdict(step: Step, source: type[Source], shapes: Shapes | None, sink: Sink)
         )
     if shapes is None:
         return Verdict("native if the types of its input allow, which shows when it runs", gaps)
-    marks = compile_kernel(
-        LOOP, step.function, SOURCE_KINDS[source], *shapes, "types", state.EVERY_VALUE
-    ).reached
+    marks = compile_kernel(LOOP, step.function, source, *shapes, "types", state.EVERY_VALUE).reached
     described = [mark for mark in marks if isinstance(mark, tuple)]
     if any(not name for _, name, _ in described):
         return Verdict("native", gaps)

@@ -1,0 +1,192 @@
+"""Reading CSV rows from a block, as `storage.formats.csv_syntax` does. What it refuses bails out."""
+
+from typing import Any
+
+from mapfold.runtime import rows
+from mapfold.runtime.intrinsics import (
+    VECTOR,
+    Address,
+    allocate,
+    bail,
+    constant_address,
+    count_bits,
+    drop_lowest_bit,
+    float_bits,
+    load_address,
+    load_i64,
+    load_u8,
+    low_bits,
+    make_text,
+    match_byte,
+    match_range,
+    store_address,
+    store_i64,
+    text_address,
+    text_size,
+    trailing_zeros,
+    unlikely,
+)
+from mapfold.runtime.kernels.line_source import after_ending, line_ends
+from mapfold.runtime.markers import outlined, unchecked
+from mapfold.runtime.rows import SLOT_SIZE, Header
+from mapfold.runtime.text.search import find_byte
+from mapfold.runtime.text.unicode import is_valid_utf8
+
+_LINE_FEED, _RETURN, _SPACE, _QUOTE = b'\n\r "'
+
+
+def read_row(
+    start: Address, end: Address, delimiter: int, skip_spaces: bool, names: Any, codes: str | None
+) -> tuple[Any, Address]:
+    """The row at `start`, and where the next begins."""
+    if codes is None:
+        bail("CSV types other than int and float under a header")
+    if names is None:
+        fields, stop = _listed(start, end, delimiter, skip_spaces)
+        return fields, after_ending(stop)
+    header = rows.header_of(names, codes)
+    width = rows.width_of(header)
+    slots = allocate(SLOT_SIZE * width)
+    stop, is_ascii = (start, False) if skip_spaces else _split_plainly(start, end, delimiter, slots, width)
+    if unlikely(stop == start):
+        stop, is_ascii = _split(start, end, delimiter, skip_spaces, slots, width)
+    if rows.has_code(header, rows.INT) or rows.has_code(header, rows.FLOAT):
+        _convert(header, slots, is_ascii)
+    return rows.row_of(header, slots, is_ascii), after_ending(stop)
+
+
+@unchecked
+def _split_plainly(
+    start: Address, end: Address, delimiter: int, slots: Address, width: int
+) -> tuple[Address, bool]:
+    """Fill the slots from a row of the right width with no quote. Gives its end, or `start` for any other."""
+    window, field, slot, wide = start, start, slots, 0
+    last_slot = slots + SLOT_SIZE * (width - 1)
+    while True:
+        length = trailing_zeros(line_ends(window, end) | match_byte(window, _QUOTE))
+        stops = match_byte(window, delimiter) & low_bits(length)
+        wide |= match_range(window, 0x80, 0xFF) & low_bits(length)
+        if unlikely(slot + SLOT_SIZE * count_bits(stops) > last_slot):
+            return start, False
+        while stops:
+            stop = window + trailing_zeros(stops)
+            _fill(slot, field, stop - field)
+            field, slot, stops = stop + 1, slot + SLOT_SIZE, drop_lowest_bit(stops)
+        if length < VECTOR:
+            break
+        window += VECTOR
+    stop = window + length
+    if unlikely(slot != last_slot or load_u8(stop) == _QUOTE):
+        return start, False
+    _fill(slot, field, stop - field)
+    if wide and not is_valid_utf8(start, stop - start):
+        bail()
+    return stop, wide == 0
+
+
+@unchecked
+def _fill(slot: Address, address: Address, size: int) -> None:
+    store_address(slot, address)
+    store_i64(slot + 8, size)
+
+
+@outlined
+@unchecked
+def _split(
+    start: Address, end: Address, delimiter: int, skip_spaces: bool, slots: Address, width: int
+) -> tuple[Address, bool]:
+    at, count = start, 0
+    while True:
+        address, size, stop = _field(at, end, delimiter, skip_spaces)
+        if count < width:
+            _fill(slots + SLOT_SIZE * count, address, size)
+        elif size:
+            bail()
+        count += 1
+        if stop == end or load_u8(stop) != delimiter:
+            break
+        at = stop + 1
+    if count < width:
+        bail()
+    return stop, _is_ascii(start, stop)
+
+
+@unchecked
+def _listed(start: Address, end: Address, delimiter: int, skip_spaces: bool) -> tuple[list[str], Address]:
+    fields, at = [], start
+    while True:
+        address, size, stop = _field(at, end, delimiter, skip_spaces)
+        fields.append(make_text(address, size, _is_ascii(at, stop)))
+        if stop == end or load_u8(stop) != delimiter:
+            return fields, stop
+        at = stop + 1
+
+
+@unchecked
+def _is_ascii(start: Address, stop: Address) -> bool:
+    """Bails out unless the bytes are at least UTF-8."""
+    at = start
+    while at < stop:
+        if match_range(at, 0x80, 0xFF) & low_bits(stop - at):
+            if not is_valid_utf8(start, stop - start):
+                bail()
+            return False
+        at += VECTOR
+    return True
+
+
+@unchecked
+def _field(start: Address, end: Address, delimiter: int, skip_spaces: bool) -> tuple[Address, int, Address]:
+    """The address and size of a field's text, and where the field ends."""
+    while skip_spaces and start < end and load_u8(start) == _SPACE:
+        start += 1
+    if start < end and load_u8(start) == _QUOTE:
+        return _quoted(start + 1, end, delimiter)
+    at = start
+    while True:
+        length = trailing_zeros(line_ends(at, end) | match_byte(at, delimiter))
+        at += length
+        if length < VECTOR:
+            return start, at - start, at
+
+
+@unchecked
+def _quoted(start: Address, end: Address, delimiter: int) -> tuple[Address, int, Address]:
+    stop, has_pairs = start, False
+    while True:
+        found = find_byte(stop, end - stop, _QUOTE)
+        if found < 0:
+            bail()
+        stop += found + 1
+        if stop == end or load_u8(stop) != _QUOTE:
+            break
+        stop, has_pairs = stop + 1, True
+    following = load_u8(stop)
+    if stop < end and following != delimiter and following != _LINE_FEED and following != _RETURN:
+        bail()
+    if unlikely(has_pairs):
+        text = _unescaped(start, stop - 1 - start)
+        return text_address(text), text_size(text), stop
+    return start, stop - 1 - start, stop
+
+
+@outlined
+def _unescaped(address: Address, size: int) -> str:
+    return make_text(address, size, _is_ascii(address, address + size)).replace('""', '"')
+
+
+@unchecked
+def _convert(header: Header, slots: Address, is_ascii: bool) -> None:
+    """Every typed field, used or not, so that a bad one fails the job in either tier."""
+    codes, position = constant_address(rows.codes_of(header)), 0
+    while position < rows.width_of(header):
+        code, slot = load_u8(codes + position), slots + SLOT_SIZE * position
+        if code != rows.TEXT:
+            text = make_text(load_address(slot), load_i64(slot + 8), is_ascii)
+            if text_size(text) == 0:
+                store_i64(slot + 8, -1)
+            elif rows.has_code(header, rows.INT) and code == rows.INT:
+                store_i64(slot, int(text))
+            elif rows.has_code(header, rows.FLOAT):
+                store_i64(slot, float_bits(float(text)))
+        position += 1

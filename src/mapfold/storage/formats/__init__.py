@@ -1,0 +1,1 @@
+"""File formats: how bytes become records, and records become part files."""

@@ -1,0 +1,82 @@
+"""gzip, bz2, xz and zstd. Each may hold several members, one after another."""
+
+import importlib
+import sys
+from collections.abc import Iterator
+from typing import IO, Any
+
+from mapfold.errors import BadInputError, UsageError
+from mapfold.storage.formats.extras import import_extra
+
+SUFFIXES = {"gzip": ".gz", "bz2": ".bz2", "xz": ".xz", "zstd": ".zst"}
+
+_CHUNK_SIZE = 256 << 10
+_GZIP_FRAMING = 31
+
+
+def check_name(compression: str | None) -> None:
+    if compression is not None and compression not in SUFFIXES:
+        raise UsageError(f"compression must be one of {', '.join(SUFFIXES)}, not {compression!r}")
+
+
+def compression_of(name: str) -> str | None:
+    name = name.lower()
+    return next((kind for kind, suffix in SUFFIXES.items() if name.endswith((suffix, f".{kind}"))), None)
+
+
+def _library(compression: str) -> Any:
+    if compression != "zstd":
+        return importlib.import_module("lzma" if compression == "xz" else compression)
+    module = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+    return import_extra(module, "zstd", "zstd")
+
+
+class CutShort(BadInputError):
+    """An archive that ends in the middle of a member."""
+
+
+def decompressed(name: str, packed: IO[bytes], compression: str) -> Iterator[bytes]:
+    with _library(compression).open(packed) as stream:
+        try:
+            while chunk := stream.read1(_CHUNK_SIZE):
+                yield chunk
+        except EOFError:
+            raise CutShort(f"{name} is truncated: its {compression} data ends too soon") from None
+        except Exception as error:  # Each library has a class of its own for bad data.
+            if isinstance(error, MemoryError) or getattr(error, "errno", None):
+                raise
+            raise BadInputError(f"{name} is not valid {compression} data: {error}") from None
+
+
+def new_compressor(compression: str) -> Any:
+    """An object with `compress` and `flush`."""
+    if compression == "gzip":
+        import zlib
+
+        return zlib.compressobj(wbits=_GZIP_FRAMING)
+    name = {"bz2": "BZ2Compressor", "xz": "LZMACompressor", "zstd": "ZstdCompressor"}[compression]
+    return getattr(_library(compression), name)()
+
+
+class OutputFile:
+    """Bytes on their way to a file, which is made when the first arrive. It holds no descriptor open."""
+
+    def __init__(self, path: str, compression: str | None = None) -> None:
+        self._path = path
+        self._compressor = new_compressor(compression) if compression else None
+        self._exists = False
+
+    def write(self, data: bytes | memoryview) -> None:
+        if data:
+            self._append(self._compressor.compress(data) if self._compressor else data)
+
+    def finish(self, even_empty: bool = False) -> list[str]:
+        if not (self._exists or even_empty):
+            return []
+        self._append(self._compressor.flush() if self._compressor else b"")
+        return [self._path]
+
+    def _append(self, data: bytes | memoryview) -> None:
+        with open(self._path, "ab") as file:
+            file.write(data)
+        self._exists = True

@@ -1,0 +1,98 @@
+"""Writing CSV that `read_csv` reads back with no options."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from mapfold.errors import BadPairError, brief
+from mapfold.storage.formats.compression import OutputFile
+from mapfold.storage.formats.csv_syntax import CsvRows
+from mapfold.storage.formats.row_files import Names, Part, RowFile
+from mapfold.storage.formatting import is_nested, scalar_text, to_json
+from mapfold.storage.text import BlockReader, Split, TextFile
+
+_FLUSH_SIZE = 256 << 10
+# Also whatever a reader might take for another delimiter, for padding, or for a mark at the top of a file.
+_NEEDS_QUOTES = re.compile(r'[,"\r\n;|\t\ufeff]|^ |^sep=')
+
+
+class CsvFile(RowFile):
+    def __init__(
+        self, path: str, keyed: bool, columns: Names | None, has_header: bool, compression: str | None
+    ) -> None:
+        super().__init__(keyed, columns)
+        self._file = OutputFile(path, compression)
+        self._has_header = has_header
+        self._names: Names | None = None
+        self._lines: list[str] = []
+        self._held = 0
+
+    def write_row(self, names: Names, fields: Sequence[Any]) -> None:
+        if names != self._names and self._has_header:
+            fields = self._under_header(names, fields)
+        self._write_line(fields)
+
+    def finish(self) -> list[Part]:
+        self._flush()
+        return [Part(path, self._names) for path in self._file.finish()]
+
+    def _under_header(self, names: Names, fields: Sequence[Any]) -> Sequence[Any]:
+        if self._names is None:
+            self._names = names
+            self._write_line(names)
+        require_same_columns([self._names, names])
+        return [fields[names.index(name)] for name in self._names]
+
+    def _write_line(self, fields: Sequence[Any]) -> None:
+        line = _line(fields)
+        self._lines.append(line)
+        self._held += len(line)
+        if self._held >= _FLUSH_SIZE:
+            self._flush()
+
+    def _flush(self) -> None:
+        self._file.write("".join(self._lines).encode("utf-8", "backslashreplace"))
+        self._lines.clear()
+        self._held = 0
+
+
+def _line(fields: Sequence[Any]) -> str:
+    line = ",".join([str(field) if type(field) is int else _field(field) for field in fields])
+    # A reader passes over blank rows.
+    return f"{line}\n" if line.strip(",") else f'""{line}\n'
+
+
+def _field(value: Any) -> str:
+    if value is None:
+        return ""
+    text: str = value if type(value) is str else to_json(value) if is_nested(value) else scalar_text(value)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def require_same_columns(headers: Sequence[Names | None]) -> None:
+    for names in headers[1:]:
+        if set(names or ()) != set(headers[0] or ()):
+            raise BadPairError(
+                f"some rows have the columns {brief(headers[0])} and others {brief(names)}: "
+                "say which to save with columns=, or save as JSON Lines"
+            )
+
+
+def under_one_header(parts: Sequence[str]) -> Iterator[bytes]:
+    """Parts with the same columns, as one file."""
+    syntax, first = CsvRows(","), None
+    for part in parts:
+        file = TextFile(part, part, os.path.getsize(part), syntax=syntax)
+        for block in BlockReader(reports=False).read(Split(file, 0, file.size)):
+            if block.offset == 0:
+                header = block.record(0)
+                [names] = header.values()
+                if first is not None:
+                    block = block.narrowed(header.end, block.end)
+                first = first or names
+            if names == first:
+                yield bytes(block.buffer[block.start : block.end])
+            else:
+                places = list(map(names.index, first or ()))
+                yield "".join(_line([row[place] for place in places]) for row in block.values()).encode()

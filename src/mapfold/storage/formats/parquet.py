@@ -1,0 +1,96 @@
+"""Reading Parquet through pyarrow, on one thread: the workers are the parallelism."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from mapfold.errors import BadInputError
+from mapfold.storage.formats.extras import import_pyarrow
+from mapfold.storage.formats.tables import Rows, Table, chosen_columns
+from mapfold.storage.paths import File
+
+_MOST_ROWS_AT_ONCE = 16 << 10
+_BYTES_AT_ONCE = 4 << 20
+_SAMPLED_ROWS = 256
+
+# By Arrow's name for a type: its code in `runtime.rows`. A kernel reads such columns where they lie.
+_CODES = {
+    **dict.fromkeys("int8 int16 int32 int64 uint8 uint16 uint32".split(), "i"),
+    **dict.fromkeys(["float", "double"], "f"),
+    **dict.fromkeys(["string", "large_string", "string_view"], "t"),
+    "bool": "b",
+}
+
+
+class ParquetTable(Table):
+    """Rows as dicts, of the `columns` that the user asked for, or only of those that are `used`."""
+
+    def __init__(self, file: File, columns: tuple[str, ...] | None, used: Collection[str] | None) -> None:
+        self.name, self._path = file.name, file.path
+        if not file.size:
+            raise BadInputError(f"{file.name} is empty, so it is not a Parquet file")
+        with self._opened() as parquet:
+            schema, metadata = parquet.schema_arrow, parquet.metadata
+        self.columns = chosen_columns(file.name, schema.names, columns, used)
+        size = sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups))
+        # Encoded columns can be tiny, and a row is never free.
+        super().__init__(file.name, 0, metadata.num_rows, max(size, 8 * metadata.num_rows))
+        codes = [_code_of(schema.field(name).type) for name in self.columns]
+        if all(codes):
+            self.kind = ("columns", self.columns, "".join(codes))
+
+    def read(self, start: int, end: int) -> Iterator[Rows]:
+        for position, batch in self.batches(start, end):
+            yield self.rows_of(position, batch)
+
+    def sample(self) -> list[Any]:
+        return next(self.read(0, min(self.end, _SAMPLED_ROWS))).values
+
+    def rows_of(self, position: int, batch: Any) -> Rows:
+        with self._explained():
+            values = batch.to_pylist() if self.columns else [{} for _ in range(batch.num_rows)]
+        return Rows(range(position, position + batch.num_rows), values)
+
+    def batches(self, start: int, end: int) -> Iterator[tuple[int, Any]]:
+        """Arrow record batches, each with the position of its first row."""
+        rows_at_once = min(_MOST_ROWS_AT_ONCE, _BYTES_AT_ONCE * self.end // self.size + 1)
+        with self._opened() as parquet:
+            if parquet.metadata.num_rows != self.end:
+                raise BadInputError(f"{self.name} changed while it was being read")
+            group_end = 0
+            for group in range(parquet.num_row_groups):
+                position, group_end = group_end, group_end + parquet.metadata.row_group(group).num_rows
+                if group_end <= start:
+                    continue
+                for batch in parquet.iter_batches(rows_at_once, [group], self.columns, use_threads=False):
+                    low, high = max(start, position), min(end, position + batch.num_rows)
+                    if low < high:
+                        # pyarrow also gives the nested columns whose paths the names spell.
+                        part = batch.slice(low - position, high - low).select(list(self.columns))
+                        part.validate(full=True)
+                        yield low, part
+                    position += batch.num_rows
+                    if position >= end:
+                        return
+
+    @contextmanager
+    def _opened(self) -> Iterator[Any]:
+        parquet = import_pyarrow("pyarrow.parquet")
+        with import_pyarrow().OSFile(self._path) as file, self._explained():
+            yield parquet.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except BadInputError:
+            raise
+        except (import_pyarrow().ArrowException, OSError, ValueError, OverflowError) as error:
+            if isinstance(error, MemoryError):
+                raise
+            raise BadInputError(f"{self.name} cannot be read as Parquet: {error}") from None
+
+
+def _code_of(column_type: Any) -> str:
+    is_dictionary = import_pyarrow().types.is_dictionary(column_type)
+    return _CODES.get(str(column_type.value_type if is_dictionary else column_type), "")

@@ -1,0 +1,156 @@
+"""Writing Parquet through pyarrow. Types are inferred from the rows, and all parts end with one schema."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from enum import Enum
+from typing import Any
+
+from mapfold.errors import BadPairError
+from mapfold.storage.formats.extras import import_pyarrow
+from mapfold.storage.formats.row_files import Names, Part, RowFile, named_members, numbered
+from mapfold.storage.formatting import format_field, stand_in
+from mapfold.storage.scratch import unique_path
+from mapfold.storage.values import ATOMS
+
+_ROWS_AT_ONCE = 2048
+_GROUP_BYTES = 16 << 20
+
+
+class ParquetFile(RowFile):
+    """It starts another file whenever the rows call for a wider schema."""
+
+    def __init__(self, folder: str, keyed: bool, columns: Names | None, compression: str | None) -> None:
+        super().__init__(keyed, columns)
+        self._folder, self._compression = folder, compression
+        self._names: Names = ()
+        self._rows: list[list[Any]] = []
+        self._group: list[Any] = []
+        self._held = 0
+        self._schema: Any = None
+        self._writer: Any = None
+        self._parts: list[Part] = []
+
+    def write_row(self, names: Names, fields: Sequence[Any]) -> None:
+        if names != self._names or len(self._rows) == _ROWS_AT_ONCE:
+            self._convert_rows()
+            self._names = names
+        self._rows.append([field if type(field) in ATOMS else _plain(field) for field in fields])
+
+    def finish(self) -> list[Part]:
+        self._convert_rows()
+        self._close()
+        return self._parts
+
+    def _convert_rows(self) -> None:
+        if not self._rows:
+            return
+        if not self._names:
+            raise BadPairError("Parquet cannot hold a row with no columns")
+        arrow, columns = import_pyarrow(), {}
+        for name, values in zip(self._names, zip(*self._rows, strict=True), strict=True):
+            with _explained(f"the column {name!r}"):
+                columns[str(name)] = arrow.array(values)
+        self._rows.clear()
+        table = arrow.table(columns)
+        schema = _unified([table.schema] if self._schema is None else [self._schema, table.schema])
+        if schema != self._schema:
+            self._close()
+            self._schema = schema
+        self._group.append(_conformed(table, schema))
+        self._held += table.nbytes
+        if self._held >= _GROUP_BYTES:
+            self._write_group()
+
+    def _write_group(self) -> None:
+        if self._writer is None:
+            path = unique_path(self._folder, "parquet")
+            self._writer = _writer(path, self._schema, self._compression)
+            self._parts.append(Part(path, self._schema.serialize().to_pybytes()))
+        self._writer.write_table(import_pyarrow().concat_tables(self._group))
+        self._group.clear()
+        self._held = 0
+
+    def _close(self) -> None:
+        if self._group:
+            self._write_group()
+        if self._writer is not None:
+            self._writer.close()
+            self._writer = None
+
+
+def with_one_schema(
+    parts: Sequence[Part], folder: str, columns: Names | None, compression: str | None
+) -> list[str]:
+    """The paths of the parts, of which those that saw narrower types than the rest are written again."""
+    if len({part.layout for part in parts}) == 1:
+        return [part.path for part in parts]
+    arrow = import_pyarrow()
+    if not parts:
+        path = unique_path(folder, "parquet")
+        _writer(
+            path, arrow.schema([(name, arrow.null()) for name in columns or ("value",)]), compression
+        ).close()
+        return [path]
+    schemas = [arrow.ipc.read_schema(arrow.py_buffer(part.layout)) for part in parts]
+    schema = _unified(schemas)
+    for part, own in zip(parts, schemas, strict=True):
+        if own != schema:
+            _rewrite(part.path, schema, compression)
+    return [part.path for part in parts]
+
+
+def _rewrite(path: str, schema: Any, compression: str | None) -> None:
+    with import_pyarrow().OSFile(path) as file, _writer(path + "-wider", schema, compression) as writer:
+        narrow = import_pyarrow("pyarrow.parquet").ParquetFile(file, pre_buffer=False)
+        for group in range(narrow.num_row_groups):
+            writer.write_table(_conformed(narrow.read_row_group(group, use_threads=False), schema))
+    os.replace(path + "-wider", path)
+
+
+def _writer(path: str, schema: Any, compression: str | None) -> Any:
+    with _explained("these rows"):
+        return import_pyarrow("pyarrow.parquet").ParquetWriter(
+            path, schema, compression=compression or "snappy"
+        )
+
+
+def _unified(schemas: list[Any]) -> Any:
+    with _explained("these rows"):
+        return import_pyarrow().unify_schemas(schemas, promote_options="permissive")
+
+
+def _conformed(table: Any, schema: Any) -> Any:
+    if table.schema == schema:
+        return table
+    with _explained("these rows"):
+        return import_pyarrow().concat_tables([schema.empty_table(), table], promote_options="permissive")
+
+
+@contextmanager
+def _explained(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError, OverflowError, NotImplementedError) as error:
+        raise BadPairError(
+            f"Parquet needs one type a column, and has none for {what} ({error}): "
+            "convert the values, or save as JSON Lines"
+        ) from None
+
+
+def _plain(value: Any) -> Any:
+    """A copy that Arrow can take. A tuple becomes a struct, since its items may differ in type."""
+    if type(value) in ATOMS:
+        return value
+    members = named_members(value)
+    if members is None and isinstance(value, tuple):
+        members = dict(zip(numbered(len(value)), value, strict=True))
+    if members is not None:
+        return {key if type(key) is str else format_field(key): _plain(item) for key, item in members.items()}
+    if isinstance(value, list | set | frozenset):
+        return list(map(_plain, value if isinstance(value, list) else stand_in(value)))
+    if isinstance(value, Enum):
+        return _plain(value.value)
+    if isinstance(value, bytearray):
+        return bytes(value)
+    return stand_in(value) if type(value).__module__ == "numpy" else value
