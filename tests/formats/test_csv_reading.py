@@ -76,6 +76,7 @@ SAVED = {
     "tabs": (CLEAN.replace(",", "\t").replace("\t ", ", "), {}),
     "excel hint": ("sep=!\n" + CLEAN.replace(",", "!").replace("! ", ", "), {}),
     "spaces": (CLEAN.replace(",", ", ").replace(",  ", ", "), {}),
+    "padded names": (CLEAN.replace("city,code,people", "city ,code , people\xa0"), {}),
     "title": ('Towns of "Europe\n\n' + CLEAN, {"skip_rows": 2}),
     "names": (CLEAN.partition("\n")[2], {"header": list(ROWS[0])}),
     "utf-16": (CLEAN.encode("utf-16"), {"encoding": "utf-16"}),

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal, overload
 
 from mapfold.api.dataset import Dataset
 from mapfold.errors import UsageError, brief
@@ -15,13 +15,33 @@ Path = str | os.PathLike[str]
 Paths = Path | Sequence[Path]
 
 
+@overload
+def read_text(
+    *paths: Paths,
+    whole_files: Literal[False] = ...,
+    encoding: str = ...,
+    errors: str = ...,
+    compression: str | None = ...,
+) -> Dataset[str]: ...
+
+
+@overload
+def read_text(
+    *paths: Paths,
+    whole_files: Literal[True],
+    encoding: str = ...,
+    errors: str = ...,
+    compression: str | None = ...,
+) -> Dataset[tuple[str, str]]: ...
+
+
 def read_text(
     *paths: Paths,
     whole_files: bool = False,
     encoding: str = "utf-8",
     errors: str = "strict",
     compression: str | None = INFER,
-) -> Dataset:
+) -> Dataset[Any]:
     """The lines of files, folders or globs, without their endings. "-" is standard input.
 
     With `whole_files`, an element is a pair of a file's path and all its text, which must fit in memory.
@@ -33,7 +53,7 @@ def read_text(
 
 def read_jsonl(
     *paths: Paths, encoding: str = "utf-8", errors: str = "strict", compression: str | None = INFER
-) -> Dataset:
+) -> Dataset[Any]:
     """What `json.loads` gives for each line that is not blank."""
     return Dataset(Text(_patterns(paths), JsonLines(), Decoding.checked(encoding, errors, compression)))
 
@@ -48,7 +68,7 @@ def read_csv(
     encoding: str = "utf-8",
     errors: str = "strict",
     compression: str | None = INFER,
-) -> Dataset:
+) -> Dataset[Any]:
     """Each row as a dict of text, by its file's header. Rows with nothing in them are passed over.
 
     For a file with no header, `header` is a list of names, or False to get lists. `types` converts some
@@ -62,7 +82,7 @@ def read_csv(
     return Dataset(Text(_patterns(paths), options, Decoding.checked(encoding, errors, compression)))
 
 
-def read_parquet(*paths: Paths, columns: Sequence[str] | None = None) -> Dataset:
+def read_parquet(*paths: Paths, columns: Sequence[str] | None = None) -> Dataset[dict[str, Any]]:
     """Each row as a dict, with the file's types. Columns that the job cannot look at are not read."""
     return Dataset(ParquetFiles(_patterns(paths), _columns(columns)))
 
@@ -74,7 +94,7 @@ def read_sqlite(
     query: str | None = None,
     parameters: Sequence[Any] | Mapping[str, Any] = (),
     columns: Sequence[str] | None = None,
-) -> Dataset:
+) -> Dataset[dict[str, Any]]:
     """Each row of a table, a view or a query as a dict. A database with one table needs neither.
 
     `table` and `columns` are names, never SQL. `parameters` fill the query's placeholders.
@@ -93,7 +113,9 @@ def _columns(columns: Sequence[str] | None) -> tuple[str, ...] | None:
 
 
 def _patterns(given: Sequence[Paths]) -> list[str]:
-    paths = [path for each in given for path in (each if isinstance(each, list | tuple) else [each])]
+    paths: list[Any] = [
+        path for each in given for path in (each if isinstance(each, list | tuple) else [each])
+    ]
     if not paths:
         raise UsageError("give at least one file, folder or glob to read")
     for path in paths:

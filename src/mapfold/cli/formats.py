@@ -13,7 +13,7 @@ from mapfold.storage.formats.compression import SUFFIXES
 
 _DECODING = ("encoding", "errors", "input_compression")
 # Each format's reader, and the flags that it takes.
-_READERS: dict[str, tuple[Callable[..., Dataset], tuple[str, ...]]] = {
+_READERS: dict[str, tuple[Callable[..., Dataset[Any]], tuple[str, ...]]] = {
     "text": (reading.read_text, (*_DECODING, "whole_files")),
     "csv": (
         reading.read_csv,
@@ -54,7 +54,7 @@ def add_flags(parser: ArgumentParser) -> None:
     add("--no-output-header", action="store_true", help="csv: write no header")
 
 
-def input_of(options: Namespace, paths: list[str]) -> Dataset:
+def input_of(options: Namespace, paths: list[str]) -> Dataset[Any]:
     read, flags = _READERS[options.input_format]
     values = vars(options)
     given = {flag: values[flag] for _, each in _READERS.values() for flag in each if values[flag] is not None}

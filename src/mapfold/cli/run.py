@@ -77,7 +77,7 @@ def load_job(path: str) -> Job:
     return map_reduce(names["mapper"], names.get("reducer"), combiner=names.get("combiner"))
 
 
-def _chart(result: Dataset, count: int) -> Report:
+def _chart(result: Dataset[Any], count: int) -> Report:
     from mapfold.api.charts import print_top
 
     if count < 1:
@@ -88,7 +88,7 @@ def _chart(result: Dataset, count: int) -> Report:
         return driver.report()
 
 
-def _print(result: Dataset, formatting: dict[str, Any]) -> Report | None:
+def _print(result: Dataset[Any], formatting: dict[str, Any]) -> Report | None:
     try:
         return write_lines(result._plan, result._options(), _write_out, **formatting)
     except _ReaderLeft:

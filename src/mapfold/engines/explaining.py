@@ -14,7 +14,7 @@ from mapfold.storage.formats.lines import Kind
 from mapfold.task.native.choosing import Shapes
 from mapfold.task.native.verdicts import Verdict, verdict
 from mapfold.task.sinks import RecordSink, RunSink, Sink
-from mapfold.task.sources import PAIRS, KeyRange
+from mapfold.task.sources import GROUPS, PAIRS
 
 _SUMMARY_NAMES = {COUNT: "count", SUM: "sum", MIN: "min", MAX: "max"}
 
@@ -64,7 +64,7 @@ def _details(stage: Stage, options: Options, emitted: dict[int, Shapes | None]) 
         if stage.shuffle.leading_keys is not None:
             yield f"top-k: each run keeps only its first {stage.shuffle.leading_keys} keys"
         if stage.shuffle.combiner:
-            found = judge(stage.shuffle.combiner, KeyRange.kind, found.emits, RunSink(""))
+            found = judge(stage.shuffle.combiner, GROUPS, found.emits, RunSink(""))
             yield from _tier_lines("combiner's tier", found)
     emitted[id(stage)] = found.emits
 
@@ -78,7 +78,7 @@ def _input_of(stage: Stage, emitted: dict[int, Shapes | None]) -> tuple[Kind, Sh
     parts = [emitted[id(each)] for each in stage.inputs if isinstance(each, Stage)]
     known = [part for part in parts if part is not None]
     shapes = Shapes(*(reduce(widened, each) for each in zip(*known, strict=True))) if known == parts else None
-    return KeyRange.kind if origin.shuffle else PAIRS, shapes
+    return GROUPS if origin.shuffle else PAIRS, shapes
 
 
 def _tier_lines(label: str, found: Verdict) -> Iterator[str]:

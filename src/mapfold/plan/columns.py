@@ -40,7 +40,7 @@ class _Escapes(Exception):
     pass
 
 
-def columns_used(mapper: object) -> frozenset[str] | None:
+def columns_used(mapper: Any) -> frozenset[str] | None:
     """The keys of `row` that `mapper(key, row)` can depend on, or None if that may be any.
 
     >>> sorted(columns_used(lambda _, row: [(row["city"], row.get("people", 0))]))

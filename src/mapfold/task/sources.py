@@ -147,7 +147,9 @@ class MemorySource(NamedTuple):
     records: Sequence[Any]
     first: int = 0
 
-    kind = VALUES  # type: ignore[misc]
+    @property
+    def kind(self) -> Kind:
+        return VALUES
 
     @property
     def size(self) -> int:
@@ -244,7 +246,9 @@ class KeyRange(NamedTuple):
     low: bytes = b""
     high: bytes | None = None
 
-    kind = GROUPS  # type: ignore[misc]
+    @property
+    def kind(self) -> Kind:
+        return GROUPS
 
     @property
     def size(self) -> int:

@@ -196,7 +196,7 @@ def _write_value(sink: Address, value: Any) -> None:
 
 
 @outlined
-def _on_one_line(text: str) -> str:
+def _on_one_line(text: str) -> Any:
     return _raw(text).replace("\n", "\\n").replace("\r", "\\r")
 
 

@@ -14,7 +14,7 @@ from mapfold.storage.text import BlockReader, Split, TextFile
 
 _FLUSH_SIZE = 256 << 10
 # Also whatever a reader might take for another delimiter, for padding, or for a mark at the top of a file.
-_NEEDS_QUOTES = re.compile(r'[,"\r\n;|\t\ufeff]|^ |^sep=')
+_NEEDS_QUOTES = re.compile(r'[,"\r\n;|\t\ufeff]|^\s|\s$|^sep=')
 
 
 class CsvFile(RowFile):

@@ -22,6 +22,7 @@ class _Row(NamedTuple):
 
     start: int
     end: int
+    text: str
     fields: list[str]
 
     @property
@@ -129,7 +130,7 @@ def _first_rows(top: Block, syntax: CsvRows) -> list[_Row]:
     def rows() -> Iterator[_Row]:
         for start, end in syntax.spans(top.buffer, 0, top.end):
             row = top.narrowed(start, end)
-            yield _Row(row.offset, row.offset + end - start, syntax.fields_of(row.text()))
+            yield _Row(row.offset, row.end_offset, row.text(), syntax.fields_of(row.text()))
 
     return list(islice(rows(), _SAMPLED_ROWS))
 
@@ -160,9 +161,14 @@ def _is_spaced(header: _Row, delimiter: str) -> bool:
     return delimiter != " " and bool(later) and all(name.startswith(" ") for name in later)
 
 
+def _trimmed(name: str, header: str) -> str:
+    """Only quotes make spaces part of a name."""
+    return name if '"' + name.replace('"', '""') + '"' in header else name.strip()
+
+
 def _names(file: TextFile, rows: list[_Row]) -> tuple[str, ...]:
     header, *others = rows
-    names = tuple(header.fields[: header.filled or 1])
+    names = tuple(_trimmed(name, header.text) for name in header.fields[: header.filled or 1])
     if 2 * sum(row.filled > len(names) for row in others) > len(others):
         widest = max(others, key=lambda row: row.filled)
         line = line_number(file, widest.start)

@@ -26,7 +26,7 @@ def require_extra(module: str, extra: str, purpose: str) -> None:
 
 
 def _missing(module: str, extra: str, purpose: str) -> UsageError:
-    return UsageError(f"{purpose} needs {module}: pip install 'mapfold[{extra}]'")
+    return UsageError(f"{purpose} needs {module}: from a mapfold checkout, pip install '.[{extra}]'")
 
 
 def import_pyarrow(module: str = "pyarrow", purpose: str = "Parquet") -> Any:

@@ -42,6 +42,8 @@ class RowFile:
 
     def _row_of(self, element: Any) -> tuple[Names, Sequence[Any]]:
         columns = self._columns
+        names: Names
+        fields: Sequence[Any]
         if type(element) is tuple and len(element) == 2:
             names, fields = ("key", "value"), element
         elif (members := named_members(element)) is not None:
