@@ -1,6 +1,7 @@
 """Every strategy gives the rows of two nested loops, in their order."""
 
 import random
+from decimal import Decimal
 
 import pytest
 from native_tier.harness import run
@@ -14,7 +15,18 @@ FEW = [(rng.choice([int, float])(rng.randrange(12)), rng.choice(["x", "y", None]
 MANY = [(rng.randrange(4, 30), n) for n in range(200)]
 UNIQUE = [(n, str(n)) for n in range(8)]
 # Enough for the short lists, and too little for the long one.
-SMALL = 1000
+SMALL = 1500
+STRATEGIES = {
+    "shuffle": {"broadcast_size": 0},
+    "dict": {"broadcast_size": 8 * SMALL, "native": False},
+    "index": {"broadcast_size": SMALL, "dict_size": 0},
+}
+
+
+@pytest.fixture(params=STRATEGIES)
+def strategy(request):
+    with override(**STRATEGIES[request.param]):
+        yield
 
 
 def nested_loops(left, right, how):
@@ -29,49 +41,55 @@ def nested_loops(left, right, how):
 
 
 @pytest.mark.parametrize("how", ["inner", "left", "right", "full"])
-@pytest.mark.parametrize("broadcast_size", [0, SMALL])
-def test_the_order_is_the_same_for_every_strategy(anywhere, how, broadcast_size):
-    with override(broadcast_size=broadcast_size):
-        for left, right in ((FEW, MANY), (MANY, FEW), (MANY, UNIQUE)):
-            joined = from_records(left).join(from_records(right), how)
-            assert repr(list(joined)) == repr(nested_loops(left, right, how))
+def test_the_order_is_the_same_for_every_strategy(scratch, strategy, how):
+    for left, right in ((FEW, MANY), (MANY, FEW), (MANY, UNIQUE)):
+        joined = from_records(left).join(from_records(right), how).map(repr)
+        assert list(joined) == list(map(repr, nested_loops(left, right, how)))
 
 
 @pytest.mark.parametrize("how", ["inner", "left", "full"])
 def test_key_order(anywhere, how):
-    joined = from_records(FEW).join(from_records(MANY), how, order="key")
+    joined = from_records(FEW).join(from_records(MANY), how, order="key").map(tuple)
     assert list(joined) == sorted(nested_loops(FEW, MANY, how), key=lambda row: row[0])
 
 
 @pytest.mark.parametrize(
-    ("left", "right", "broadcast_size", "shuffles"),
-    [(MANY, UNIQUE, SMALL, 0), (MANY, FEW, SMALL, 0), (UNIQUE, MANY, SMALL, 1), (MANY, UNIQUE, 0, 2)],
+    ("left", "right", "options", "shuffles"),
+    [
+        (MANY, FEW, {}, 0),
+        (MANY, FEW, STRATEGIES["index"], 0),
+        (UNIQUE, MANY, STRATEGIES["index"], 1),
+        (MANY, UNIQUE, STRATEGIES["shuffle"], 2),
+    ],
 )
-def test_a_small_side_is_broadcast_and_every_strategy_is_native(left, right, broadcast_size, shuffles):
-    ran = run(from_records(left).join(from_records(right), "left"), broadcast_size=broadcast_size)
+def test_a_small_side_is_broadcast_and_every_strategy_is_native(left, right, options, shuffles):
+    ran = run(from_records(left).join(from_records(right), "left"), **options)
     assert ran.output == nested_loops(left, right, "left") and not ran.interpreted
     assert [task.step.role for task, _ in ran.rounds].count("reducer") == shuffles
 
 
-@pytest.mark.parametrize("broadcast_size", [0, SMALL])
-def test_each_row_has_values_of_its_own(on_any_tier, broadcast_size):
+def test_an_index_reaches_every_worker(on_workers):
+    right = [(f"a key that is long {n % 50}", n if n % 7 else Decimal(n)) for n in range(150)]
+    left = [(f"a key that is long {n}", n) for n in range(80)]
+    with override(dict_size=0):
+        assert list(from_records(left).join(from_records(right))) == nested_loops(left, right, "inner")
+
+
+def test_each_row_has_values_of_its_own(anywhere, strategy):
     def merged(row):
         own, other = row[1]
         own.append(other.pop())
         return own
 
     joined = from_records([(1, [1]), (1, [2])]).join(from_records([(1, [3]), (1, [4])]))
-    with override(broadcast_size=broadcast_size):
-        assert list(joined.map(merged)) == [[1, 3], [1, 4], [2, 3], [2, 4]]
+    assert list(joined.map(merged)) == [[1, 3], [1, 4], [2, 3], [2, 4]]
 
 
-@pytest.mark.parametrize("broadcast_size", [0, SMALL])
-def test_illegal_keys_are_refused_by_every_strategy(anywhere, broadcast_size):
+def test_illegal_keys_are_refused_by_every_strategy(scratch, strategy):
     good, bad = from_records(UNIQUE), from_records([(float("nan"), 1)])
-    with override(broadcast_size=broadcast_size):
-        for joined in (good.join(bad), bad.join(good)):
-            with pytest.raises(BadKeyError, match="NaN"):
-                list(joined)
+    for joined in (good.join(bad), bad.join(good)):
+        with pytest.raises(BadKeyError, match="NaN"):
+            list(joined)
 
 
 def test_a_stream_can_be_joined_to_itself(scratch):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mapfold.engines.driver import Driver
 from mapfold.engines.options import Options
+from mapfold.engines.progress import Progress
 from mapfold.storage.scratch import scratch_folder
 from mapfold.task.running import run_task
 from mapfold.task.sinks import RecordSink, TextSink
@@ -14,6 +15,7 @@ from mapfold.task.sinks import RecordSink, TextSink
 class InProcessEngine:
     def __init__(self):
         self.rounds = []
+        self.progress = Progress("", is_wanted=False)
 
     def run(self, tasks):
         self.rounds.append((tasks[0], results := []))

@@ -134,7 +134,7 @@ class Dataset(Generic[T]):
         return self._then(grouping.counted_by_value(self._plan))
 
     def distinct(self) -> Dataset[T]:
-        """The first of each set of equal elements, which must be legal keys, in key order. They spill to disk.
+        """The first of any equal elements, which must be legal keys, in key order. They spill to disk.
 
         >>> list(from_records([3, 1.0, 3, 1]).distinct())
         [1.0, 3]
@@ -316,7 +316,7 @@ class Dataset(Generic[T]):
         )
 
     def explain(self) -> str:
-        """Print the job's stages, and how and why each would run. Gives the same text, and reads no records."""
+        """Print the job's stages, and how and why each would run. Gives that text, and runs nothing."""
         text = explanation(self)
         print(text)
         return _Shown(text)

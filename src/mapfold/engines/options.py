@@ -18,8 +18,9 @@ class Options(NamedTuple):
     small_size: int = 8 << 20
     # Seconds that a job may spend in the calling process before workers take over.
     patience: float = 0.15
-    # The most stored bytes of a join's side that every worker holds, at several times the size.
-    broadcast_size: int = 32 << 20
+    # The most stored bytes of a join's side that is broadcast, and of one that is held in a plain dict.
+    broadcast_size: int = 256 << 20
+    dict_size: int = 256 << 10
     may_fork: bool = True
 
     @property

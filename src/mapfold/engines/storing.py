@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from mapfold.engines.decisions import reason_to_stay
 from mapfold.plan.inputs import Records
-from mapfold.plan.nodes import Barrier, Node, Stored
+from mapfold.plan.nodes import Barrier, Index, Node, Stored
 from mapfold.plan.rules import rewritten
 from mapfold.plan.stages import Stage, final_stage
 from mapfold.plan.walking import transformed
 from mapfold.storage.records import Page, leading_pages
 from mapfold.storage.scratch import scratch_folder
-from mapfold.task.sinks import RecordSink
+from mapfold.task.sinks import RecordSink, RunSink
 from mapfold.task.sources import MemorySource, PageSource, Source
 
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 # The most records to draw from an iterator at once.
 _LONGEST_DRAW = 1 << 16
+# How many times its stored size a side takes as a dict.
+_DICT_COST = 8
 
 
 class Storing:
@@ -39,7 +41,25 @@ class Storing:
         )
 
     def can_broadcast(self, stored: Stored) -> bool:
-        return stored.size <= self._driver.options.broadcast_size
+        options = self._driver.options
+        if stored.size <= min(options.broadcast_size // _DICT_COST, options.dict_size):
+            return True
+        return stored.size <= options.broadcast_size // (1 if self._can_index() else _DICT_COST)
+
+    def index(self, stored: Stored) -> Index | None:
+        if stored.size <= self._driver.options.dict_size or not self._can_index():
+            return None
+        from mapfold.task.native import choosing, index
+
+        runs = self._driver.run_stage(final_stage(stored), RunSink(self._driver.scratch))
+        return index.Index(runs, stored.count, choosing.sampled_shapes(PageSource.of(stored.pages)).values)
+
+    def _can_index(self) -> bool:
+        if self._driver.options.native is False:
+            return False
+        from mapfold.task.native.index import index_kernel
+
+        return index_kernel().code is not None
 
     def keep(self, node: Node) -> Stored:
         if isinstance(node, Stored) and not node.numbered:

@@ -27,6 +27,7 @@ Place = tuple[str, int]
 
 class Link(NamedTuple):
     """`code` names `captured` as {0}, {1} and so on. If it ends in a colon, what follows is its body.
+    Later links assign `key` and `value`, so a loop must set both in each round.
 
     `label` is for `explain`, and `place` is the line of the user's that a traceback shows for it.
     One that `may_drop` can pass nothing on for a record.

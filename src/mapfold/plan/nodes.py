@@ -5,10 +5,12 @@ apart by identity.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from types import SimpleNamespace
 from typing import Any, NamedTuple, Protocol
 
 from mapfold.plan.chains import Chain
 from mapfold.plan.inputs import Input
+from mapfold.runtime.shapes import Shape
 from mapfold.storage.records import Page
 
 # Takes a key and a value, or a key and its values. Gives an iterable of pairs, or None.
@@ -86,6 +88,17 @@ class Stored(Input):
             yield from page.load()
 
 
+class Index(Protocol):
+    """Pairs by key, in memory that native code can search. See `runtime.lookups` for the first two."""
+
+    place: SimpleNamespace  # its `address`
+    values: Shape
+    is_unique: bool
+
+    def __call__(self, key: Any) -> Iterator[Any]:
+        """Fresh copies of the key's values, in order."""
+
+
 class Store(Protocol):
     """What a `Barrier` may ask of the engine."""
 
@@ -100,6 +113,9 @@ class Store(Protocol):
 
     def can_broadcast(self, stored: Stored) -> bool:
         """Whether every worker can afford to hold these pairs."""
+
+    def index(self, stored: Stored) -> Index | None:
+        """For pairs that can be broadcast. None if a dict would serve better."""
 
 
 class Barrier(NamedTuple):

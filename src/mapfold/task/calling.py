@@ -80,7 +80,7 @@ class Calls:
 
 
 class StreamingCall:
-    """One call of a `Streaming` mapper. Its iterator ends early, leaving `rest`, once `should_stop` is true."""
+    """One call of a `Streaming` mapper. Once `should_stop` is true, its iterator ends and leaves `rest`."""
 
     def __init__(self, source: Source, should_stop: Stop | None) -> None:
         self._source, self._should_stop = source, should_stop

@@ -1,4 +1,4 @@
-"""Operations on each key's values. They are left folds, which the engine combines early where that is exact."""
+"""Operations on each key's values. Folds are from the left, and combined early where that is exact."""
 
 import operator
 from collections.abc import Callable, Iterable, Sequence

@@ -1,6 +1,6 @@
 """Joins. Their order is that of two nested loops, left outside, whichever strategy the sizes call for.
 
-    the right is small   every task holds it in a dict, and the left streams past: no shuffle
+    the right is small   every task holds it by key, and the left streams past: no shuffle
     the left is small    likewise, and one shuffle then puts the matches in the left's order
     neither              one shuffle brings equal keys together, and another restores the left's order
 
@@ -8,14 +8,13 @@ A join in key order is the first of those two shuffles alone.
 """
 
 from collections.abc import Iterable, Iterator
-from copy import deepcopy
 from typing import Any, NamedTuple
 
 from mapfold.plan.chains import Link, chain, link, row_logic
 from mapfold.plan.composing import as_pairs, then
 from mapfold.plan.nodes import Barrier, Node, Reduce, Store, Stored
+from mapfold.plan.operations.broadcasting import matching
 from mapfold.plan.operations.ordering import rank
-from mapfold.storage.values import ATOMS
 
 HOWS = ("inner", "left", "right", "full")
 ORDERS = ("input", "key")
@@ -30,10 +29,10 @@ class _Join(NamedTuple):
     def __call__(self, store: Store, left: Node, right: Node) -> Node:
         stored_right = store.keep(right)
         if store.can_broadcast(stored_right) and not self.keeps_right:
-            return _broadcasting_right(left, stored_right, self)
+            return _broadcasting_right(store, left, stored_right, self)
         stored_left = store.keep(left)
         if store.can_broadcast(stored_left) and not self.keeps_right:
-            return _broadcasting_left(stored_left, stored_right, self)
+            return _broadcasting_left(store, stored_left, stored_right, self)
         return _shuffling(stored_left, stored_right, self)
 
 
@@ -58,7 +57,7 @@ def _held_then_streamed(held: Node, streamed: Node) -> tuple[Node, Node]:
 
 
 @row_logic
-def _paired(tagged: Iterable[Any], keeps_held: bool, keeps_streamed: bool) -> Iterator[tuple[Any, Any]]:
+def _paired(key: Any, tagged: Iterable[Any], keeps_held: bool, keeps_streamed: bool) -> Iterator[Any]:
     held, is_matched = [], False
     for item in tagged:
         if len(item) == 1:
@@ -68,16 +67,16 @@ def _paired(tagged: Iterable[Any], keeps_held: bool, keeps_streamed: bool) -> It
         streamed, _ = item
         is_matched = True
         for value in held:
-            yield value, streamed
+            yield key, value, streamed
         if keeps_streamed and not held:
-            yield None, streamed
+            yield key, None, streamed
     if keeps_held and not is_matched:
         for value in held:
-            yield value, None
+            yield key, value, None
 
 
 def _pairing(names: str, keeps_held: bool, keeps_streamed: bool) -> Link:
-    code = f"for {names} in {{0}}(value, {keeps_held}, {keeps_streamed}):"
+    code = f"for key, {names} in {{0}}(key, value, {keeps_held}, {keeps_streamed}):"
     return link(code, _paired, label="join", may_drop=True)
 
 
@@ -116,41 +115,8 @@ def _in_order_of_place(placed: Node) -> Node:
     return Reduce((placed,), chain(link("for key, value in value:", label="order of the join")))
 
 
-@row_logic
-def _checked(key: Any) -> Any:
-    """Refuse the keys that a shuffle would."""
-    if type(key) is not str and type(key) is not int:
-        rank(key)
-    return key
-
-
-def _table(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, list[Any]]:
-    table: dict[Any, list[Any]] = {}
-    for key, value in pairs:
-        table.setdefault(_checked(key), []).append(value)
-    return table
-
-
-def _is_immutable(value: Any) -> bool:
-    return type(value) in ATOMS or (type(value) is tuple and all(map(_is_immutable, value)))
-
-
-def _broadcasting_right(left: Node, right: Stored, join: _Join) -> Node:
-    table = _table(right.load())
-    is_unique = len(table) == right.count
-    # A shuffle would give each match values of its own, which later functions are free to change.
-    match = (
-        "match" if all(_is_immutable(value) for found in table.values() for value in found) else "{0}(match)"
-    )
-    pairing = link(f"value = {'own' if is_unique else '{0}(own)'}, {match}", deepcopy)
-    if is_unique and (join.keeps_left or [None] not in table.values()):
-        values = {key: value for key, (value,) in table.items()}
-        finding = "own, match = value, {0}.get({1}(key))" + "\nif match is not None:" * (not join.keeps_left)
-        lookup = link(finding, values, _checked, label="broadcast join", may_drop=True)
-    else:
-        finding = f"own = value\nfor match in {{0}}.get({{1}}(key), {(None,) * join.keeps_left}):"
-        lookup = link(finding, table, _checked, label="broadcast join", may_drop=True)
-    return then(left, lookup, pairing, keyed=True)
+def _broadcasting_right(store: Store, left: Node, right: Stored, join: _Join) -> Node:
+    return then(left, *matching(store, right, join.keeps_left), link("value = own, match"), keyed=True)
 
 
 @row_logic
@@ -163,11 +129,9 @@ def _all_but_a_spare_last(values: Iterator[Any]) -> Iterator[Any]:
         yield previous
 
 
-def _broadcasting_left(left: Stored, right: Stored, join: _Join) -> Node:
-    table = _table((key, (position, key, value)) for position, (key, value) in enumerate(left.load()))
-    finding = "right = value\nfor left in {0}.get({1}(key), ()):"
-    lookup = link(finding, table, _checked, label="broadcast join", may_drop=True)
-    matches = then(right, lookup, link("key, value = {0}(left, right)", _placed), keyed=True)
+def _broadcasting_left(store: Store, left: Stored, right: Stored, join: _Join) -> Node:
+    lookup = matching(store, store.keep(_with_positions(left, 0)), keeps_unmatched=False)
+    matches = then(right, *lookup, link("key, value = {0}(match, own)", _placed), keyed=True)
     if not join.keeps_left:
         return _in_order_of_place(matches)
     # After a left row's matches comes the row that stands in if there are none.

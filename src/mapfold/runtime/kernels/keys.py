@@ -174,6 +174,15 @@ def _write_float(at: Address, number: float) -> Address:
     return at + 10
 
 
+def encoded(key: Any) -> tuple[Address, int]:
+    """Where a key's canonical bytes are, and their size. Any key but a string takes room in the arena."""
+    if type(key) is str:
+        return text_address(key), text_size(key)
+    address = allocate(1 + element_bound(key) + VECTOR)
+    store_u8(address, layout.NOT_TEXT)
+    return address, write_element(address + 1, key) - address
+
+
 @replaces(key_as_text)
 def as_text(key: Any, reverse: bool, encode: Any) -> str:
     bound = element_bound(key)

@@ -67,3 +67,9 @@ REHASH, ADD_ENTRIES, EMPTY_QUEUE, DRAIN = range(4)
 CURSOR_SIZE = 24  # the entry, the slice's end, and a field for the kernel
 TREE_SIZE_PER_CURSOR = 48
 BATCH_BYTES = 1 << 20
+
+# A request to the index kernel, and offsets in its block and in that block's entries.
+BUILD_INDEX, FIND_KEY = range(2)
+INDEX_HEADER = 16
+ENTRY_COUNT = 12
+ENTRY_NEXT = 16

@@ -15,7 +15,6 @@ Where long keys hardly ever repeat, as in a sort, looking them up only misses th
 
 from typing import Any
 
-from mapfold.runtime import layout
 from mapfold.runtime.encoding import size_bound, write_value
 from mapfold.runtime.intrinsics import (
     VECTOR,
@@ -37,7 +36,6 @@ from mapfold.runtime.intrinsics import (
     shrink,
     store_address,
     store_i64,
-    store_u8,
     store_u32,
     text_address,
     text_size,
@@ -45,7 +43,7 @@ from mapfold.runtime.intrinsics import (
     wrap,
 )
 from mapfold.runtime.kernels import state
-from mapfold.runtime.kernels.keys import element_bound, prefix_of, write_element
+from mapfold.runtime.kernels.keys import encoded, prefix_of
 from mapfold.runtime.markers import by_case, outlined, unchecked
 from mapfold.runtime.summaries import COUNT, MAX, MIN, SUM, tracked
 from mapfold.runtime.text.builder import write_bytes
@@ -87,6 +85,14 @@ def _long_words(address: Address, size: int) -> tuple[int, int]:
         digest = mix(load_i64(address), load_i64(address + 8) ^ digest)
         address += 16
     return mix(load_i64(last), load_i64(last + 8) ^ digest), _LONG | size
+
+
+def _words(address: Address, size: int) -> tuple[int, int]:
+    return short_words(address, size) if size < 16 else _long_words(address, size)
+
+
+def hash_of(address: Address, size: int) -> int:
+    return mix(*_words(address, size))
 
 
 @unchecked
@@ -164,7 +170,7 @@ def add_key(table: Address, address: Address, size: int, spelling: Address, spel
     if size >= 16 and load_i64(table + state.APPENDED):
         first, second, slot = 0, 0, _appended_slot(table, prefix_of(address, size))
     else:
-        first, second = short_words(address, size) if size < 16 else _long_words(address, size)
+        first, second = _words(address, size)
         slot = _free_slot(table, first, second)
         store_i64(table + state.LONG_KEYS, load_i64(table + state.LONG_KEYS) + (size >= 16))
     occupy(table, slot, first, second, load_i64(table + state.OBSERVED))
@@ -233,9 +239,7 @@ def slot_for(table: Address, key: Any) -> Address:
         address, size = text_address(key), text_size(key)
         slot, is_present = find(table, address, size)
         return add_key(table, address, size, address, 0) if unlikely(not is_present) else slot
-    address = allocate(1 + element_bound(key) + VECTOR)
-    store_u8(address, layout.NOT_TEXT)
-    size = write_element(address + 1, key) - address
+    address, size = encoded(key)
     slot, is_present = find(table, address, size)
     if unlikely(not is_present):
         slot = _add_spelled(table, address, size, key)

@@ -1,0 +1,93 @@
+"""A hash index over runs that are in memory, for a broadcast join. It probes linearly.
+
+    block   the slots' offset, their mask (8 bytes each) | the runs' entries | the slots
+    slot    the offset of a key's first entry, and the top of its hash (4 bytes each)
+
+The upper half of an entry's count becomes the offset of the key's next entry, or zero.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from mapfold.runtime.decoding import reader_of
+from mapfold.runtime.intrinsics import (
+    Address,
+    allocate,
+    compare_bytes,
+    kernel_state,
+    load_address,
+    load_i64,
+    load_u32,
+    shift_right,
+    store_i64,
+    store_u32,
+)
+from mapfold.runtime.kernels import entries, state
+from mapfold.runtime.kernels.keys import encoded
+from mapfold.runtime.kernels.state import ENTRY_COUNT, ENTRY_NEXT, INDEX_HEADER
+from mapfold.runtime.kernels.table import hash_of
+from mapfold.runtime.lookups import look_up
+from mapfold.runtime.markers import outlined, replaces, unchecked
+from mapfold.runtime.shapes import Shape
+
+
+def serve(_: None) -> None:
+    """Build the index at TABLE, or find the key at SOURCE. The answer is in TARGET."""
+    request = kernel_state()
+    block, key = load_address(request + state.TABLE), load_address(request + state.SOURCE)
+    if load_i64(request + state.OPERATION) == state.BUILD_INDEX:
+        store_i64(request + state.TARGET, _build(block))
+    else:
+        size = load_address(request + state.SOURCE_END) - key
+        store_i64(request + state.TARGET, load_u32(_slot_for(block, key, size)[0]))
+
+
+@unchecked
+def _build(block: Address) -> int:
+    """Gives the number of keys."""
+    entry, last = block + INDEX_HEADER, 0
+    while entry < block + load_i64(block):
+        store_u32(entry + ENTRY_NEXT, last)
+        entry, last = entries.end_of(entry), entry - block
+    keys = 0
+    while last:  # backwards, so that each entry goes before the later ones of its key
+        entry = block + last
+        slot, tag = _slot_for(block, *entries.key_of(entry))
+        earlier, later = load_u32(entry + ENTRY_NEXT), load_u32(slot)
+        store_u32(entry + ENTRY_NEXT, later)
+        store_u32(slot, last)
+        store_u32(slot + 4, tag)
+        keys, last = keys + (later == 0), earlier
+    return keys
+
+
+@outlined
+@unchecked
+def _slot_for(block: Address, key: Address, size: int) -> tuple[Address, int]:
+    """The key's slot or else a free one, and its tag."""
+    slots, mask, offset = block + load_i64(block), load_i64(block + 8), hash_of(key, size)
+    tag = shift_right(offset, 32)
+    while load_u32(slot := slots + (offset & mask)):
+        if load_u32(slot + 4) == tag:
+            held, held_size = entries.key_of(block + load_u32(slot))
+            if held_size == size and compare_bytes(held, key, size) == 0:
+                break
+        offset += 8
+    return slot, tag
+
+
+@replaces(look_up)
+@unchecked
+def values_of(find: Any, address: int, values: Shape, key: Any) -> Iterator[Any]:
+    holder = allocate(8)
+    store_i64(holder, address)
+    block = load_address(holder)
+    offset = load_u32(_slot_for(block, *encoded(key))[0])
+    while offset:
+        entry = block + offset
+        at, left = entries.values_of(entry)[0], load_u32(entry + ENTRY_COUNT)
+        while left:
+            value, at = reader_of(values)(at)
+            left -= 1
+            yield value
+        offset = load_u32(entry + ENTRY_NEXT)

@@ -1,0 +1,11 @@
+"""A function that `kernels.indexing` replaces in native code."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from mapfold.runtime.shapes import Shape
+
+
+def look_up(find: Callable[[Any], Iterable[Any]], address: int, values: Shape, key: Any) -> Iterable[Any]:
+    """The key's values in an index. CPython asks `find`, and native code reads the memory at `address`."""
+    return find(key)
