@@ -4,10 +4,11 @@ import argparse
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import mapfold
-from mapfold.cli import run
+from mapfold.cli import mrjob_script, run
 from mapfold.errors import MapfoldError
 
 _PACKAGE_FOLDER = os.path.dirname(mapfold.__file__) + os.sep
@@ -15,6 +16,23 @@ _STANDARD_LIBRARY = ("<frozen", os.path.dirname(argparse.__file__) + os.sep)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # Exit by unwinding, so that scratch files and unfinished output are removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        _command(sys.argv[1:] if arguments is None else list(arguments))()
+    except KeyboardInterrupt:
+        print("mapfold: interrupted", file=sys.stderr)
+        return 128 + signal.SIGINT
+    except Exception as error:
+        _report(error)
+        return 1
+    return 0
+
+
+def _command(arguments: list[str]) -> Callable[[], None]:
+    # An mrjob script has options of its own, so it parses its command line itself.
+    if arguments[:1] == ["run"] and (script := mrjob_script.split_arguments(arguments[1:])):
+        return partial(mrjob_script.run_script, *script)
     parser = argparse.ArgumentParser(prog="mapfold", description=mapfold.__doc__)
     parser.add_argument("--version", action="version", version=f"mapfold {mapfold.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -24,17 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if unknown := [word for word in extra if word.startswith("-") and word != "-"]:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     options.inputs += extra
-    # Exit by unwinding, so that scratch files and unfinished output are removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        options.command(options)
-    except KeyboardInterrupt:
-        print("mapfold: interrupted", file=sys.stderr)
-        return 128 + signal.SIGINT
-    except Exception as error:
-        _report(error)
-        return 1
-    return 0
+    return partial(options.command, options)
 
 
 def _report(error: Exception) -> None:

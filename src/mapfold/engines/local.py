@@ -19,7 +19,7 @@ class CannotShip(Exception):
 
 class LocalEngine:
     def __init__(self, options: Options, scratch: str) -> None:
-        self.progress = Progress(scratch)
+        self.progress = Progress(scratch, options.shows_progress)
         self._options = options
         self._spawned: SpawnedWorkers | None = None
 

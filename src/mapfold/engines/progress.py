@@ -50,8 +50,8 @@ class Gauge(NamedTuple):
 class Progress:
     """One job's progress. Off a terminal it does nothing."""
 
-    def __init__(self, scratch: str) -> None:
-        self._is_on = _has_terminal()
+    def __init__(self, scratch: str, is_wanted: bool) -> None:
+        self._is_on = is_wanted and _has_terminal()
         self._scratch = scratch
         self._next_draw = monotonic() + _QUIET_SECONDS
         self._line: StatusLine | None = None

@@ -1,4 +1,4 @@
-"""How far this thread's task has read, for whoever shows progress. Readers report once a block, not a record."""
+"""How far this thread's task has read, for whoever shows progress. Readers report once a block."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

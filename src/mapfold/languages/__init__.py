@@ -1,0 +1,1 @@
+"""Front ends. Each lowers to the plan, with plain Python functions for its row logic."""

@@ -1,0 +1,62 @@
+"""A job's command line."""
+
+from argparse import SUPPRESS, ArgumentError, ArgumentParser, ArgumentTypeError
+from contextlib import suppress
+
+RUNNERS = ("inline", "local")
+NATIVE = {"auto": "auto", "true": True, "false": False}
+
+
+def add_mrjob_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("args", metavar="INPUT", nargs="*", help="a file, folder or glob; - or none is standard input")
+    add("-o", "--output-dir", metavar="DIR", help="a new folder for the result (default: standard output)")
+    add("--cat-output", action="store_true", default=None, help="print the result even with -o")
+    add("--no-cat-output", "--no-output", dest="cat_output", action="store_false", help="do not print it")
+    add("-r", "--runner", choices=RUNNERS, help="both run the job on all cores")
+    add("-q", "--quiet", action="store_true", help="show no progress or counters")
+    for flags, meaning in (("-D", "--jobconf"), "a property"), (("--cmdenv",), "an environment variable"):
+        add(
+            *flags, metavar="NAME=VALUE", type=_assignment, action="append", default=[], help=f"set {meaning}"
+        )
+    for kind in ("files", "dirs", "archives"):
+        add(
+            f"--{kind}",
+            f"--{kind[:-1]}",
+            dest=f"upload_{kind}",
+            metavar="PATH[#NAME],...",
+            type=lambda paths: paths.split(","),
+            action="extend",
+            default=[],
+            help=f"{kind} for the tasks' working folder",
+        )
+    add("--num-cores", type=int, help=SUPPRESS)
+    add("--local-tmp-dir", help=SUPPRESS)
+    # These mean nothing here, and would change no result.
+    for flags in ("-v", "--verbose"), ("--no-conf",), ("--bootstrap-mrjob",), ("--no-bootstrap-mrjob",):
+        add(*flags, action="store_true", help=SUPPRESS)
+    for flag in ("--cleanup", "--label", "--owner"):
+        add(flag, help=SUPPRESS)
+
+
+def add_mapfold_arguments(parser: ArgumentParser) -> None:
+    """Add these last: a job that has a flag of the same name keeps it."""
+    group = parser.add_argument_group("mapfold's options")
+
+    def add(name: str, **details: object) -> None:
+        parser.set_defaults(**{f"mapfold_{name}": None})
+        with suppress(ArgumentError):
+            group.add_argument(f"--{name}", dest=f"mapfold_{name}", **details)  # type: ignore[arg-type]
+
+    add("explain", action="store_true", help="show how the job would run, instead of running it")
+    add("top", type=int, metavar="N", help="chart the N pairs with the largest values")
+    add("workers", type=int, metavar="N", help="processes to use (default: one per core)")
+    add("scratch", metavar="DIR", help="where temporary files go")
+    add("native", type=str.lower, choices=NATIVE, help="whether to compile the job's methods")
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not name or not equals:
+        raise ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
+    return name, value

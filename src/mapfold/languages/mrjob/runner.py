@@ -1,0 +1,142 @@
+"""Running a job, and keeping its output until the runner is closed."""
+
+import math
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+from mapfold.api.configuration import in_force, override, settings
+from mapfold.engines.driver import Report, driving
+from mapfold.engines.options import Options
+from mapfold.errors import UsageError
+from mapfold.languages.mrjob import inputs, surroundings
+from mapfold.languages.mrjob.arguments import NATIVE
+from mapfold.languages.mrjob.compat import as_environment
+from mapfold.languages.mrjob.job import MRJob
+from mapfold.languages.mrjob.lowering import Lowering
+from mapfold.storage.commit import commit, staging_folder
+from mapfold.task.sinks import TextSink
+
+Counters = dict[str, dict[str, int]]
+
+_COUNTER = re.compile(r"(\d+),([^,]*),([^,]*)")
+_CHUNK_SIZE = 1 << 20
+
+
+class Runner:
+    """What `MRJob.make_runner` gives. After `run`, `report` is mapfold's own account of the job."""
+
+    def __init__(self, job: MRJob) -> None:
+        self._job = job
+        self._steps = 0
+        self.report: Report | None = None
+        given = job.options
+        workers = given.num_cores if given.mapfold_workers is None else given.mapfold_workers
+        native: Any = NATIVE.get(given.mapfold_native)
+        with settings(workers=workers, scratch=given.mapfold_scratch or given.local_tmp_dir, native=native):
+            self._settings = {**in_force(), "shows_progress": not given.quiet}
+        if scratch := self._settings.get("scratch"):
+            os.makedirs(scratch, exist_ok=True)
+        self._folder = TemporaryDirectory(prefix="mapfold-", dir=scratch)
+        self._output = given.output_dir or os.path.join(self._folder.name, "output")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.cleanup()
+
+    def cleanup(self) -> None:
+        """Remove the temporary files, among which is the output unless the job has `-o`."""
+        self._folder.cleanup()
+
+    def run(self) -> None:
+        if self.report is not None:
+            raise UsageError("a runner runs its job only once")
+        with _vacated(self._output), staging_folder(self._output) as staging:
+            with self._prepared() as (lowering, options), driving(options) as driver:
+                sink = TextSink(staging, keyed=False, style="raw")
+                origins = inputs.opened(self._job, lowering.phases[0], self._folder.name)
+                parts = driver.run(lowering.plan(origins), sink)
+                while not parts and (idle := lowering.idle_phase(driver.report().counters)) is not None:
+                    parts = driver.run(lowering.plan_without_input(idle), sink)
+                report = driver.report()
+            commit(staging, parts, self._output)
+        for part in lowering.parts:
+            report.counters.pop(part.counter, None)
+        self.report, self._steps = report, lowering.phases[-1].number + 1
+
+    def explain(self) -> str:
+        """The job's stages, and how each would run."""
+        from mapfold.api.dataset import Dataset, explanation
+
+        with self._prepared() as (lowering, options):
+            if lowering.reason_to_stay:
+                return f"The job runs in the calling process, in CPython, because {lowering.reason_to_stay}."
+            with override(**options._asdict()):
+                return explanation(Dataset(lowering.plan(inputs.named(self._job, lowering.phases[0]))))
+
+    def get_output_dir(self) -> str:
+        return self._output
+
+    def cat_output(self) -> Iterator[bytes]:
+        """The output's bytes, in chunks that need not end where lines do."""
+        if self.report is None:
+            raise UsageError("the job has no output until run() has finished")
+        for name in sorted(os.listdir(self._output), key=lambda name: (len(name), name)):
+            with open(os.path.join(self._output, name), "rb") as file:
+                while chunk := file.read(_CHUNK_SIZE):
+                    yield chunk
+
+    def counters(self) -> list[Counters]:
+        """For each step, counts by group and name."""
+        steps: list[Counters] = [{} for _ in range(self._steps)]
+        for name, count in self.report.counters.items() if self.report else ():
+            if found := _COUNTER.fullmatch(name):
+                steps[int(found[1])].setdefault(found[2], {})[found[3]] = count
+        return steps
+
+    @contextmanager
+    def _prepared(self) -> Iterator[tuple[Lowering, Options]]:
+        """The job's plan, inside the surroundings that its tasks expect."""
+        job, given = self._job, self._job.options
+        jobconf = {**_DEFAULT_JOBCONF, **job.jobconf(), **dict(given.jobconf)}
+        linked = [*job.files(), *job.dirs(), *given.upload_files, *given.upload_dirs]
+        archives = [*job.archives(), *given.upload_archives]
+        for path in job._file_paths():
+            surroundings.require_file(path)
+        with ExitStack() as stack:
+            stack.enter_context(surroundings.environment({**as_environment(jobconf), **dict(given.cmdenv)}))
+            if linked or archives:
+                stack.enter_context(surroundings.working_folder(self._folder.name, linked, archives))
+            options = Options(**self._settings)
+            lowering = Lowering(job, jobconf, options.scratch)
+            if lowering.reason_to_stay:
+                options = options._replace(native=False, patience=math.inf, small_size=sys.maxsize)
+            yield lowering, options
+
+
+# True of a job that asks, since that gives each of its phases one task.
+_DEFAULT_JOBCONF = {
+    "mapreduce.task.partition": 0,
+    "mapreduce.task.id": "task_0",
+    "mapreduce.task.attempt.id": "attempt_0",
+}
+
+
+@contextmanager
+def _vacated(folder: str) -> Iterator[None]:
+    """mrjob's output may go to an empty folder. It is put back if the job fails."""
+    was_there = False
+    with suppress(OSError):
+        os.rmdir(folder)
+        was_there = True
+    try:
+        yield
+    finally:
+        if was_there:
+            os.makedirs(folder, exist_ok=True)
