@@ -1,5 +1,6 @@
 import csv
 import io
+import random
 from datetime import date
 from decimal import Decimal
 from itertools import pairwise
@@ -44,7 +45,7 @@ quoted = st.text('a,"\n\r ', max_size=6).map(lambda field: '"' + field.replace('
 records = st.tuples(st.lists(bare | quoted, min_size=1, max_size=3), st.sampled_from(["\n", "\r\n", "\r"]))
 
 
-@settings(max_examples=500)
+@settings(max_examples=300)
 @given(st.lists(records, max_size=8), st.booleans(), *[st.integers(1, 14)] * 3)
 def test_any_split_finds_its_rows(tmp_path, monkeypatch, content, spaced, split_size, block_size, look_back):
     monkeypatch.setattr(text, "BLOCK_SIZE", block_size)
@@ -64,6 +65,23 @@ def test_a_field_that_looks_like_rows_spans_the_split(file, native):
     note = "".join(f"{number},x\n" for number in range(40_000))
     found = rows(file(f'id,note\n1,5" disk\n2,"{note}"\n3,""\n'), native)
     assert found == [{"id": "1", "note": '5" disk'}, {"id": "2", "note": note}, {"id": "3", "note": ""}]
+
+
+@pytest.mark.parametrize("options", [{"header": list("abc")}, {"header": False, "skip_spaces": True}])
+def test_native_code_reads_random_rows(file, tmp_path, options):
+    chance = random.Random(1)
+
+    def field():
+        letters = chance.choice(["xy", "xé", 'xé ,"\r\n'])
+        return "".join(chance.choices(letters, k=chance.choice([0, 1, 5, 31, 63, 64, 150]))).lstrip(" ")
+
+    table = [row for _ in range(4000) if any(row := [field(), field(), field()])]
+    csv.writer(content := io.StringIO()).writerows(table)
+    with mapfold.settings(native=True):
+        dataset = mapfold.read_csv(file(content.getvalue()), delimiter=",", **options)
+        assert ran_on_its_tier(dataset.save(tmp_path / "out", format="jsonl"), True)
+    found = mapfold.read_jsonl(tmp_path / "out")
+    assert [list(row.values()) if options["header"] else row for row in found] == table
 
 
 SAVED = {

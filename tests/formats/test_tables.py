@@ -244,6 +244,8 @@ def test_csv_columns(tmp_path, elements, options, expected):
     [
         ([{"a": 1}, {"b": 1}], {"format": "csv"}, BadPairError, "some rows have the columns"),
         ([1, "a"], {"format": "parquet"}, BadPairError, "one type a column"),
+        ([[date(2020, 1, 1)], [5]], {"format": "parquet"}, BadPairError, "one type a column"),
+        ([{"a": ["x", b"y"]}], {"format": "parquet"}, BadPairError, "mixes bytes and str"),
         ([2**70], {"format": "parquet"}, BadPairError, "the column 'value'"),
         ([1], {"format": "xml"}, UsageError, "format must be one of"),
         ([1], {"compression": "zip"}, UsageError, "compression must be one of"),

@@ -113,7 +113,7 @@ def test_json_lines(tmp_path, native):
         report = mapfold.read_jsonl(tmp_path / "a").save(tmp_path / "out", format="jsonl")
     assert repr(list(mapfold.read_jsonl(tmp_path / "out"))) == repr(records)
     assert report.records == len(records) and ran_on_its_tier(report, native)
-    (tmp_path / "a").write_text('1\n\n{"a":\n1}\n')
+    (tmp_path / "a").write_text('1\n\n{"a": 1,}\n2\n')
     with pytest.raises(BadInputError, match="a, line 3: not one whole JSON value"):
         values(mapfold.read_jsonl(tmp_path / "a"), native)
 

@@ -46,6 +46,9 @@ def run(options: Namespace) -> None:
     with settings(workers=options.workers, scratch=options.scratch, native=_NATIVE[options.native]):
         records = formats.input_of(options, options.inputs or [STANDARD_INPUT])
         result, formatting = load_job(options.job)(records), formats.formatting_of(options)
+        if options.input_format == "parquet":
+            # pyarrow imports NumPy, whose idle threads would stop this process from forking its workers.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         if options.explain:
             print(explanation(result))
             return

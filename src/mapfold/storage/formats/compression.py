@@ -3,6 +3,7 @@
 import importlib
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO, Any
 
 from mapfold.errors import BadInputError, UsageError
@@ -25,6 +26,9 @@ def compression_of(name: str) -> str | None:
 
 
 def _library(compression: str) -> Any:
+    if compression == "gzip":
+        with suppress(ImportError):  # the same interface, and several times the speed
+            return importlib.import_module("isal.igzip")
     if compression != "zstd":
         return importlib.import_module("lzma" if compression == "xz" else compression)
     module = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"

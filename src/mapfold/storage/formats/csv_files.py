@@ -13,8 +13,9 @@ from mapfold.storage.formatting import is_nested, scalar_text, to_json
 from mapfold.storage.text import BlockReader, Split, TextFile
 
 _FLUSH_SIZE = 256 << 10
-# Also whatever a reader might take for another delimiter, for padding, or for a mark at the top of a file.
-_NEEDS_QUOTES = re.compile(r'[,"\r\n;|\t\ufeff]|^\s|\s$|^sep=')
+# Besides commas, these are quoted: whatever a reader might take for another delimiter, padding or a hint.
+_SPECIAL = re.compile(r'["\r\n;|\t]')
+_SPECIAL_AT_TOP = re.compile(_SPECIAL.pattern + r"|^\s|\s$|^\ufeff|^sep=")
 
 
 class CsvFile(RowFile):
@@ -23,7 +24,7 @@ class CsvFile(RowFile):
     ) -> None:
         super().__init__(keyed, columns)
         self._file = OutputFile(path, compression)
-        self._has_header = has_header
+        self._has_header, self._is_empty = has_header, True
         self._names: Names | None = None
         self._lines: list[str] = []
         self._held = 0
@@ -45,7 +46,8 @@ class CsvFile(RowFile):
         return [fields[names.index(name)] for name in self._names]
 
     def _write_line(self, fields: Sequence[Any]) -> None:
-        line = _line(fields)
+        line = _line(fields, self._is_empty)
+        self._is_empty = False
         self._lines.append(line)
         self._held += len(line)
         if self._held >= _FLUSH_SIZE:
@@ -57,17 +59,25 @@ class CsvFile(RowFile):
         self._held = 0
 
 
-def _line(fields: Sequence[Any]) -> str:
-    line = ",".join([str(field) if type(field) is int else _field(field) for field in fields])
-    # A reader passes over blank rows.
-    return f"{line}\n" if line.strip(",") else f'""{line}\n'
+def _line(fields: Sequence[Any], is_first: bool = False) -> str:
+    texts = [field if type(field) is str else _text(field) for field in fields]
+    line = ",".join(texts)
+    if not line.strip(", "):  # a reader passes over blank rows
+        return ",".join(map(_quoted, texts or [""])) + "\n"
+    if is_first or line.count(",") >= len(texts) or _SPECIAL.search(line):
+        special = _SPECIAL_AT_TOP if is_first else _SPECIAL
+        line = ",".join([_quoted(text) if "," in text or special.search(text) else text for text in texts])
+    return line + "\n"
 
 
-def _field(value: Any) -> str:
-    if value is None:
-        return ""
-    text: str = value if type(value) is str else to_json(value) if is_nested(value) else scalar_text(value)
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+def _text(value: Any) -> str:
+    if type(value) is int or type(value) is float:
+        return repr(value)
+    return "" if value is None else to_json(value) if is_nested(value) else scalar_text(value)
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
 
 
 def require_same_columns(headers: Sequence[Names | None]) -> None:

@@ -3,8 +3,11 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from enum import Enum
-from typing import Any
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from mapfold.errors import BadPairError
 from mapfold.storage.formats.extras import import_pyarrow
@@ -15,6 +18,18 @@ from mapfold.storage.values import ATOMS
 
 _ROWS_AT_ONCE = 2048
 _GROUP_BYTES = 16 << 20
+
+
+# The classes that may share a column. Arrow would mix more, and make a date of an int or drop a time zone.
+_MIXTURES = [{"int", "float"}, {"int", "Decimal"}]
+
+# The path of a column or of a part of it, and the name of a class that was seen there.
+Classes = set[tuple[str, str]]
+
+
+class _Layout(NamedTuple):
+    schema: bytes
+    classes: Classes
 
 
 class ParquetFile(RowFile):
@@ -29,7 +44,8 @@ class ParquetFile(RowFile):
         self._held = 0
         self._schema: Any = None
         self._writer: Any = None
-        self._parts: list[Part] = []
+        self._files: list[tuple[str, bytes]] = []
+        self._classes: Classes = set()
 
     def write_row(self, names: Names, fields: Sequence[Any]) -> None:
         if names != self._names or len(self._rows) == _ROWS_AT_ONCE:
@@ -40,7 +56,7 @@ class ParquetFile(RowFile):
     def finish(self) -> list[Part]:
         self._convert_rows()
         self._close()
-        return self._parts
+        return [Part(path, _Layout(schema, self._classes)) for path, schema in self._files]
 
     def _convert_rows(self) -> None:
         if not self._rows:
@@ -49,6 +65,7 @@ class ParquetFile(RowFile):
             raise BadPairError("Parquet cannot hold a row with no columns")
         arrow, columns = import_pyarrow(), {}
         for name, values in zip(self._names, zip(*self._rows, strict=True), strict=True):
+            self._classes.update(_classes_in(str(name), values))
             with _explained(f"the column {name!r}"):
                 columns[str(name)] = arrow.array(values)
         self._rows.clear()
@@ -66,7 +83,7 @@ class ParquetFile(RowFile):
         if self._writer is None:
             path = unique_path(self._folder, "parquet")
             self._writer = _writer(path, self._schema, self._compression)
-            self._parts.append(Part(path, self._schema.serialize().to_pybytes()))
+            self._files.append((path, self._schema.serialize().to_pybytes()))
         self._writer.write_table(import_pyarrow().concat_tables(self._group))
         self._group.clear()
         self._held = 0
@@ -83,7 +100,8 @@ def with_one_schema(
     parts: Sequence[Part], folder: str, columns: Names | None, compression: str | None
 ) -> list[str]:
     """The paths of the parts, of which those that saw narrower types than the rest are written again."""
-    if len({part.layout for part in parts}) == 1:
+    _refuse_mixtures(set().union(*(part.layout.classes for part in parts)))
+    if len({part.layout.schema for part in parts}) == 1:
         return [part.path for part in parts]
     arrow = import_pyarrow()
     if not parts:
@@ -92,12 +110,40 @@ def with_one_schema(
             path, arrow.schema([(name, arrow.null()) for name in columns or ("value",)]), compression
         ).close()
         return [path]
-    schemas = [arrow.ipc.read_schema(arrow.py_buffer(part.layout)) for part in parts]
+    schemas = [arrow.ipc.read_schema(arrow.py_buffer(part.layout.schema)) for part in parts]
     schema = _unified(schemas)
     for part, own in zip(parts, schemas, strict=True):
         if own != schema:
             _rewrite(part.path, schema, compression)
     return [part.path for part in parts]
+
+
+def _classes_in(path: str, values: Sequence[Any]) -> Iterator[tuple[str, str]]:
+    for cls in set(map(type, values)) - {type(None)}:
+        alike = [value for value in values if type(value) is cls]
+        if issubclass(cls, datetime):
+            yield from {(path, "datetime" + " with a time zone" * bool(value.tzinfo)) for value in alike}
+        else:
+            yield path, cls.__name__
+        if cls is list:
+            yield from _classes_in(f"{path}[]", [item for items in alike for item in items])
+        elif cls is dict:
+            for key in set().union(*alike):
+                yield from _classes_in(f"{path}[{key!r}]", [members.get(key) for members in alike])
+
+
+def _refuse_mixtures(classes: Classes) -> None:
+    for path, found in groupby(sorted(classes), itemgetter(0)):
+        names = [name for _, name in found]
+        if len(names) > 1 and set(names) not in _MIXTURES:
+            raise _no_type(f"the column {path!r}", "it mixes " + " and ".join(names))
+
+
+def _no_type(what: str, why: object) -> BadPairError:
+    return BadPairError(
+        f"Parquet needs one type a column, and has none for {what} ({why}): "
+        "convert the values, or save as JSON Lines"
+    )
 
 
 def _rewrite(path: str, schema: Any, compression: str | None) -> None:
@@ -132,10 +178,7 @@ def _explained(what: str) -> Iterator[None]:
     try:
         yield
     except (TypeError, ValueError, OverflowError, NotImplementedError) as error:
-        raise BadPairError(
-            f"Parquet needs one type a column, and has none for {what} ({error}): "
-            "convert the values, or save as JSON Lines"
-        ) from None
+        raise _no_type(what, error) from None
 
 
 def _plain(value: Any) -> Any:
