@@ -1,8 +1,13 @@
+import doctest
+import re
 import subprocess
 import sys
 
 import pytest
 from plain import ROOT
+
+from mapfold.plan import chains
+from mapfold.plan.operations import ordering
 
 
 @pytest.fixture
@@ -47,3 +52,17 @@ def test_page_rank(example):
     lines = example("page_rank", links="".join(f"{page} {to}\n" for page in links for to in links[page]))
     assert {page: float(rank) for rank, page in map(str.split, lines)} == pytest.approx(ranks, abs=2e-4)
     assert lines[0].endswith("c")
+
+
+def test_the_page_s_examples(scratch):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "pipelines.md").read_text(), re.DOTALL)
+    assert blocks
+    exec("\n".join(blocks), {"__name__": "page"})
+
+
+def test_docstring_examples():
+    failed, attempted = doctest.testmod(chains)
+    assert attempted and not failed
+    # Row logic claims another module, where `testmod` does not look.
+    (test,) = doctest.DocTestFinder().find(ordering.rank, "rank", False, vars(ordering).copy())
+    assert doctest.DocTestRunner().run(test) == (0, 1)

@@ -22,7 +22,11 @@ from mapfold.plan.operations import caching, grouping, joining, ordering, partit
 from mapfold.plan.stages import final_stage
 
 T = TypeVar("T", covariant=True)
-K, V, W, U, R = TypeVar("K"), TypeVar("V"), TypeVar("W"), TypeVar("U"), TypeVar("R")
+K = TypeVar("K")
+V = TypeVar("V")
+W = TypeVar("W")
+U = TypeVar("U")
+R = TypeVar("R")
 Order = Literal["input", "key"]
 
 

@@ -20,7 +20,7 @@ class Options(NamedTuple):
     patience: float = 0.15
     # The most stored bytes of a join's side that is broadcast, and of one that is held in a plain dict.
     broadcast_size: int = 256 << 20
-    dict_size: int = 256 << 10
+    dict_size: int = 1 << 20
     may_fork: bool = True
 
     @property

@@ -43,7 +43,7 @@ def grouped_by_key(node: Node) -> Node:
 
 
 def _as_keys(node: Node) -> Node:
-    return then(node, link(f"key, value = {element_of(node)}, 1"), keyed=True)
+    return then(node, link(f"key, value = {element_of(node)}, 1", label="elements as keys"), keyed=True)
 
 
 def counted_by_value(node: Node) -> Node:
@@ -57,7 +57,7 @@ def distinct(node: Node) -> Node:
 
 def reduced(node: Node, function: Fold) -> Node:
     """One element, or none if the node has none."""
-    gathered = then(node, link(f"key, value = '', {element_of(node)}"), keyed=True)
+    gathered = then(node, link(f"key, value = '', {element_of(node)}", label="one key for all"), keyed=True)
     return Reduce((gathered,), chain(_fold(function, named("reduce", function))), keyed=False)
 
 

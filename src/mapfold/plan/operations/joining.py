@@ -26,7 +26,7 @@ class _Join(NamedTuple):
     keeps_left: bool
     keeps_right: bool
 
-    def __call__(self, store: Store, left: Node, right: Node) -> Node:
+    def resolve(self, store: Store, left: Node, right: Node) -> Node:
         stored_right = store.keep(right)
         if store.can_broadcast(stored_right) and not self.keeps_right:
             return _broadcasting_right(store, left, stored_right, self)
@@ -45,7 +45,7 @@ def joined(left: Node, right: Node, how: str, order: str) -> Node:
     if how == "right":
         return then(joined(right, left, "left", order), link("value = value[1], value[0]"), keyed=True)
     strategy = "shuffled" if how == "full" else "broadcast if a side proves small and else shuffled"
-    return Barrier((left, right), join, f"the {how} join, {strategy}", keyed=True)
+    return Barrier((left, right), join.resolve, f"the {how} join, {strategy}", keyed=True)
 
 
 def _held_then_streamed(held: Node, streamed: Node) -> tuple[Node, Node]:

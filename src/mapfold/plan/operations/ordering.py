@@ -1,7 +1,7 @@
 """Sorting, which is a shuffle and nothing more, and taking the first elements."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from mapfold.plan.chains import chain, link, named, row_logic
 from mapfold.plan.composing import as_values, then
@@ -36,8 +36,8 @@ def _unpacked(key: Any, values: Iterable[tuple[Any] | None]) -> Iterator[Any]:
 
 
 def sorted_by(node: Node, key: Callable[[Any], Any] | None, reverse: bool) -> Node:
-    keying = link("key = value") if key is None else link("key = {0}(value)", key)
     label = "sort_by" if key is None else named("sort_by", key)
+    keying = link("key = value" if key is None else "key = {0}(value)", key, label=f"keys for {label}")
     if reverse:
         packing = link("key = {0}(key, True)", rank)
         unpacking = link("for value in value:", label=label)
@@ -49,11 +49,14 @@ def sorted_by(node: Node, key: Callable[[Any], Any] | None, reverse: bool) -> No
     return Reduce((keyed,), chain(unpacking, restoring), keyed=node.keyed)
 
 
-class First(NamedTuple):
-    count_: int
+class First:
+    __match_args__ = ("count",)
+
+    def __init__(self, count: int) -> None:
+        self.count = count
 
     def __call__(self, store: Store, node: Node) -> Node:
-        return store.keep_first(node, self.count_)
+        return store.keep_first(node, self.count)
 
 
 def first(node: Node, count: int) -> Node:
