@@ -120,7 +120,7 @@ def with_one_schema(
 
 def _classes_in(path: str, values: Sequence[Any]) -> Iterator[tuple[str, str]]:
     for cls in set(map(type, values)) - {type(None)}:
-        alike = [value for value in values if type(value) is cls]
+        alike: list[Any] = [value for value in values if type(value) is cls]
         if issubclass(cls, datetime):
             yield from {(path, "datetime" + " with a time zone" * bool(value.tzinfo)) for value in alike}
         else:
@@ -128,7 +128,7 @@ def _classes_in(path: str, values: Sequence[Any]) -> Iterator[tuple[str, str]]:
         if cls is list:
             yield from _classes_in(f"{path}[]", [item for items in alike for item in items])
         elif cls is dict:
-            for key in set().union(*alike):
+            for key in {key for members in alike for key in members}:
                 yield from _classes_in(f"{path}[{key!r}]", [members.get(key) for members in alike])
 
 
