@@ -9,4 +9,18 @@ from mapfold.errors import MapfoldError
 from mapfold.runtime.counters import increment
 from mapfold.version import __version__ as __version__
 
-__all__ = ["Dataset", "Job", "MapfoldError", "Report", "from_records", "increment", "map_reduce", "read_csv", "read_jsonl", "read_parquet", "read_sqlite", "read_text", "settings"]
+__all__ = [
+    "Dataset",
+    "Job",
+    "MapfoldError",
+    "Report",
+    "from_records",
+    "increment",
+    "map_reduce",
+    "read_csv",
+    "read_jsonl",
+    "read_parquet",
+    "read_sqlite",
+    "read_text",
+    "settings",
+]
