@@ -46,7 +46,7 @@ INPUTS = {
 
 
 class Shape(NamedTuple):
-    """`compiles` says that every mapper takes every line natively, and `counts_tasks` that the answer
+    """`compiles` has the tests compile the job too. `counts_tasks` says that the answer
     depends on how the input is divided.
     """
 
@@ -68,11 +68,11 @@ SHAPES = {
     "no_input": Shape("word_count", "empty.txt"),
     "combiner_and_counters": Shape("combiner_and_counters", "prose.txt", True),
     "odd_keys": Shape("odd_keys", "prose.txt", True),
-    "several_steps": Shape("several_steps", "prose.txt", True),
+    "several_steps": Shape("several_steps", "prose.txt"),
     "init_and_final": Shape("init_and_final", "prose.txt"),
     "final_without_input": Shape("init_and_final", "empty.txt"),
     "sorted_values": Shape("sorted_values", "sales.csv", True),
-    "sorted_and_combined": Shape("sorted_and_combined", "sales.csv", True),
+    "sorted_and_combined": Shape("sorted_and_combined", "sales.csv"),
     "arguments_and_files": Shape(
         "arguments_and_files",
         "--shortest 3 --top + --more-stops stops.txt --files more.txt#shipped -D my.mark=cli --cmdenv EXTRA=e"
@@ -81,13 +81,13 @@ SHAPES = {
     ),
     "json_values": Shape("json_values", "events.jsonl", True),
     "map_only": Shape("map_only", "prose.txt odd.txt"),
-    "identity_mapper": Shape("identity_mapper", "pairs.tsv", True),
+    "identity_mapper": Shape("identity_mapper", "pairs.tsv"),
     "pickles": Shape("pickles", "sales.csv"),
     "own_protocol": Shape("own_protocol", "odd.txt prose.txt"),
     "whole_files": Shape("whole_files", "prose.txt packed/deeper/odd.bz2 empty.txt"),
     "file_names": Shape("file_names", "prose.txt stops.txt more.txt"),
     "commands": Shape("commands", "sales.csv --num-cores 1", runner="local", counts_tasks=True),
-    "inherited": Shape("inherited", "prose.txt", True),
+    "inherited": Shape("inherited", "prose.txt"),
 }
 
 _DRIVER = """

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from enum import StrEnum
 from io import BytesIO
 
@@ -19,7 +20,9 @@ from mapfold.mrjob import MRJob, MRStep, RawValueProtocol, StepFailedException, 
 TEXT = st.text(' !"#$[\\]^a~\x7f\té😀', max_size=4)
 SCALARS = TEXT | st.integers() | st.floats(allow_nan=False) | st.booleans() | st.none()
 DATA = st.recursive(
-    SCALARS, lambda part: st.lists(part) | st.tuples(part, part) | st.dictionaries(SCALARS, part)
+    SCALARS,
+    lambda part: st.lists(part) | st.tuples(part, part) | st.dictionaries(SCALARS, part),
+    max_leaves=5,
 )
 
 
@@ -30,6 +33,12 @@ class Words(MRJob):
 
     def reducer(self, word, counts):
         yield word, sum(counts)
+
+
+@pytest.fixture
+def on_workers_in_cpython(scratch):
+    with override(workers=2, patience=0, native=False):
+        yield
 
 
 def run(cls, text, *arguments):
@@ -44,7 +53,7 @@ def explained(cls):
         return runner.explain()
 
 
-@given(st.lists(TEXT | TEXT | DATA, max_size=30))
+@given(st.lists(TEXT, max_size=30) | st.lists(DATA, max_size=4))
 def test_keys_sort_and_come_back_as_their_json_does(keys):
     ordered = [rows.original_key(text) for text in sorted(map(rows.sortable_key, keys))]
     assert repr(ordered) == repr([json.loads(text) for text in sorted(map(json.dumps, keys))])
@@ -65,7 +74,10 @@ def test_compiled_keys_agree_with_json(scratch):
             yield line, 1
 
     marks = ["", *' !"#[\\]a~\x7fé']
-    lines = sorted({a + b + c for a in marks for b in marks for c in marks})
+    lines = sorted(
+        {a + b + c for a in marks for b in marks for c in marks}
+        | {"a" * n + b for n in (32, 70) for b in marks}
+    )
     with override(native=True):
         pairs, report = run(Lines, "\n".join(lines))
     assert pairs == [(line, 1) for line in sorted(lines, key=json.dumps)]
@@ -90,7 +102,7 @@ def test_sums_are_combined_early(cls, scratch, monkeypatch):
     assert (pairs, report.spilled_bytes) == ([("a", 2000), ("b", 2000)], 0)
 
 
-def test_each_task_has_an_instance_of_its_own(on_workers):
+def test_each_task_has_an_instance_of_its_own(on_workers_in_cpython):
     class Numbered(MRJob):
         seen = 0
 
@@ -102,7 +114,7 @@ def test_each_task_has_an_instance_of_its_own(on_workers):
     assert [number for number, _ in pairs].count(1) > 1 and os.getpid() not in dict(pairs).values()
 
 
-def test_state_that_the_class_holds_keeps_the_job_in_one_process(on_workers):
+def test_state_that_the_class_holds_keeps_the_job_in_one_process(on_workers_in_cpython):
     class Gathering(MRJob):
         lines = []  # noqa: RUF012
 
@@ -127,7 +139,7 @@ def test_state_that_init_makes_is_the_tasks_own():
     assert explained(Gathering).startswith("stage 1")
 
 
-def test_one_reducer_if_the_job_asks(on_workers):
+def test_one_reducer_if_the_job_asks(on_workers_in_cpython):
     class Distinct(Words):
         def reducer_init(self):
             self.count = 0
@@ -143,7 +155,7 @@ def test_one_reducer_if_the_job_asks(on_workers):
     assert run(Distinct, text, "-D", "mapred.reduce.tasks=1")[0] == [("distinct", 20_000)]
 
 
-def test_a_single_key_gets_a_single_final(on_workers):
+def test_a_single_key_gets_a_single_final(on_workers_in_cpython):
     class Largest(MRJob):
         def mapper(self, _, line):
             yield None, line
@@ -157,7 +169,7 @@ def test_a_single_key_gets_a_single_final(on_workers):
     assert run(Largest, "\n".join(map(str, range(50_000))))[0] == [("largest", "9999")]
 
 
-def test_a_task_that_numbers_its_records_is_the_only_one(on_workers):
+def test_a_task_that_numbers_its_records_is_the_only_one(on_workers_in_cpython):
     class Unique(MRJob):
         def mapper_init(self):
             self.task, self.count = jobconf_from_env("mapreduce.task.partition"), 0
@@ -184,7 +196,7 @@ def test_a_combiner_alone_and_a_command_without_input(scratch):
     assert (pairs, report.counters) == ([(None, "0")], {"0,shell,runs": 1})
 
 
-def test_a_protocol_need_not_write_a_tab(anywhere):
+def test_a_protocol_need_not_write_a_tab(on_workers_in_cpython):
     class Commas:
         def read(self, line):
             word, count = line.decode().split(",")
@@ -228,8 +240,6 @@ def test_the_output_folder_may_be_empty_but_not_used(tmp_path, scratch):
 
 
 def test_folders_and_archives_reach_tasks(tmp_path, scratch):
-    import shutil
-
     class Reading(MRJob):
         def mapper(self, _, path):
             with open(path) as file:

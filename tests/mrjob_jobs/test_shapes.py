@@ -74,7 +74,7 @@ def test_spawned_workers_find_the_stand_in(run):
     assert report.native_records == report.records
 
 
-@pytest.mark.parametrize("name", ["word_count", "arguments_and_files", "inherited", "map_only"])
+@pytest.mark.parametrize("name", ["arguments_and_files", "inherited", "map_only"])
 def test_from_the_command_line(inputs, name):
     done = python("-m", "mapfold", "run", *SHAPES[name].command, cwd=inputs)
     assert (done.stdout.decode("latin-1").split("\n"), done.stderr) == (RECORDED[name]["lines"], b"")

@@ -8,12 +8,12 @@ mrjob writes every pair as a line and reads it back. Here a pair takes one of th
 """
 
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
 from mapfold.runtime.counters import increment
+from mapfold.runtime.json_order import HIGH, PLAIN, sortable_text
 
 # The compiler leaves mapfold's own modules alone, and this one is to be compiled with the job.
 __name__ = "mrjob_rows"
@@ -25,11 +25,6 @@ Convert = Callable[[Any, Any], Pair]
 Place = Callable[[bytes], Pair]
 Read = Callable[[bytes], Pair]
 Write = Callable[[Any, Any], bytes]
-
-# Characters that JSON writes as themselves, and that sort after its closing quote.
-_PLAIN = re.compile(r"[#-\[\]-~]+")
-# Above any character of JSON text.
-_HIGH = "\x7f"
 
 
 def increment_counter(self: Any, group: object, counter: object, amount: int = 1) -> None:
@@ -111,32 +106,16 @@ def reducing_lines(read: Read, method: Method, pack: Convert, sorts_fieldless: b
 
 
 def sortable_key(key: Any) -> str:
-    """Text that sorts as the key's JSON does, and is equal when that is. A plain word stands for itself.
-
-    Dropping a string's quotes keeps its order, except that a space or "!" sorts before the closing quote.
-    So a string with one after its plain start moves to just before that start.
-
-    >>> sorted(["a", 9, "a b", 10, "é"], key=sortable_key)
-    ['é', 'a b', 'a', 10, 9]
-    """
-    if type(key) is str and _PLAIN.fullmatch(key):
-        return key
-    text = json.dumps(key)
-    if not text.startswith('"'):
-        return _HIGH + text
-    start = _PLAIN.match(text, 1)
-    if start is None or text[start.end()] == "\\":
-        return text[1:]
-    end = start.end()
-    if text[end] == '"':  # a subclass of str
-        return text[1:end]
-    return f"{text[1 : end - 1]}{chr(ord(text[end - 1]) - 1)}{_HIGH}{text[end:]}"
+    """See `runtime.json_order`."""
+    if isinstance(key, str):
+        return sortable_text(key if type(key) is str else str.__str__(key))
+    return HIGH + json.dumps(key)
 
 
 def original_key(text: str) -> Any:
-    if _PLAIN.fullmatch(text):
+    if PLAIN.fullmatch(text):
         return text
-    start, high, rest = text.partition(_HIGH)
+    start, high, rest = text.partition(HIGH)
     if not high:
         rest = '"' + text
     elif start:
