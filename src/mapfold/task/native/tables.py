@@ -26,7 +26,7 @@ _SORT_ROOM_PER_KEY = 32
 _LONGEST_INT = 15
 _WORTH_HUGE_PAGES = 1 << 20
 
-# Long keys are appended once this many have come and hardly any twice. Now and then, hashing is tried again.
+# Long keys are appended once this many, or a tableful, have come and hardly any twice.
 DISTINCT_KEYS = 200_000
 _LEAST_SHARE_DISTINCT = 0.9
 _DRAINS_BETWEEN_TRIES = 16
@@ -116,8 +116,7 @@ class Table:
         has_room = needed <= min(
             fields[state.KEYS_END] - fields[state.KEYS_TOP], fields[state.OUT_END] - fields[state.OUT]
         )
-        long_keys = fields[state.LONG_KEYS]
-        should_append = long_keys > max(DISTINCT_KEYS, _LEAST_SHARE_DISTINCT * fields[state.LONG_LOOKUPS])
+        should_append = self._has_distinct_long_keys(least=DISTINCT_KEYS if has_room else 0)
         if has_room and self._slots.size < SLOTS_LIMIT and not should_append:
             old = self._slots
             self._use_slots(_memory(min(old.size * _GROWTH, SLOTS_LIMIT)))
@@ -135,6 +134,14 @@ class Table:
         if needed > self._keys.size or self._appending_drains == 0:
             self._use_stores(max(SLOTS_LIMIT // 2, 2 * needed))
         fields[state.KEYS_TOP], fields[state.OUT] = self._keys.address, self._log.address
+
+    def _has_distinct_long_keys(self, least: int) -> bool:
+        fields = self._fields
+        most_keys, most_lookups = (
+            fields[state.KEY_COUNT] / 2,
+            _LEAST_SHARE_DISTINCT * fields[state.LONG_LOOKUPS],
+        )
+        return fields[state.LONG_KEYS] > max(least, most_keys, most_lookups)
 
     def _use_slots(self, slots: Memory) -> None:
         self._slots, fields = slots, self._fields
