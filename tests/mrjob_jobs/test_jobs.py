@@ -189,7 +189,7 @@ def test_a_combiner_alone_and_a_command_without_input(scratch):
         OUTPUT_PROTOCOL = RawValueProtocol
 
         def mapper_cmd(self):
-            return "echo reporter:counter:shell,runs,1 >&2; grep -c '' || true"
+            return ["sh", "-c", "echo reporter:counter:shell,runs,1 >&2; grep -c '' || true"]
 
     assert run(Combined, "b a b")[0] == [("a", 1), ("b", 2)]
     pairs, report = run(LineCount, "")
@@ -239,6 +239,20 @@ def test_the_output_folder_may_be_empty_but_not_used(tmp_path, scratch):
     assert saved_text(tmp_path) == '"a"\t1\n'
 
 
+@pytest.mark.parametrize("key", ["a b", [1, "é"]])
+def test_a_reducers_failure_names_the_jobs_own_key(key, on_workers_in_cpython):
+    class Failing(MRJob):
+        def mapper(self, _, line):
+            yield key, 0
+
+        def reducer(self, key, values):
+            yield key, 1 / sum(values)
+
+    with pytest.raises(ZeroDivisionError) as failure:
+        run(Failing, "a")
+    assert failure.value.__notes__ == [f"in the reducer, on the key {key!r}"]
+
+
 def test_folders_and_archives_reach_tasks(tmp_path, scratch):
     class Reading(MRJob):
         def mapper(self, _, path):
@@ -265,7 +279,8 @@ def test_folders_and_archives_reach_tasks(tmp_path, scratch):
         ({"mapper": Words.mapper, "HADOOP_INPUT_FORMAT": "x"}, MapfoldError, "HADOOP_INPUT_FORMAT"),
         ({"mapper": Words.mapper, "FILES": ["absent"]}, FileNotFoundError, "absent"),
         ({"mapper": lambda self, _, line: [(line, {1})]}, TypeError, "not JSON serializable"),
-        ({"mapper_cmd": lambda self: "exit 3"}, StepFailedException, "exited with status 3"),
+        ({"mapper_cmd": lambda self: "sh -c 'exit 3'"}, StepFailedException, "exited with status 3"),
+        ({"mapper_cmd": lambda self: "./absent"}, StepFailedException, "could not start"),
     ],
 )
 def test_bad_jobs(members, error, message, scratch):
@@ -301,7 +316,5 @@ def test_mapfold_runs_a_file_that_only_defines_a_job(tmp_path):
     assert command("job.py", "--top", "1").stdout.decode().split() == ["c", "6", "█" * 24]
     assert b"invalid choice: 'emr'" in command("job.py", "-r", "emr").stderr
     failure = command("job.py", stdin=b"a\n\n").stderr.decode()
-    assert "6 // len(line)" in failure and "standard input, line 2" in failure.replace(
-        "-,", "standard input,"
-    )
+    assert "6 // len(line)" in failure and ", line 2: ''" in failure
     assert failure.count("File ") == 1

@@ -6,8 +6,8 @@ from mrjob.step import MRStep
 class Shell(MRJob):
     def steps(self):
         return [
-            MRStep(mapper_cmd="tr a-z A-Z"),
-            MRStep(mapper_pre_filter="grep -v NORTH", mapper=self.items, reducer_cmd="uniq"),
+            MRStep(mapper_cmd="tr a-z| A-Z$"),
+            MRStep(mapper_pre_filter="grep -v NORTH | cat", mapper=self.items, reducer_cmd="uniq"),
             MRStep(reducer_pre_filter="grep -v PEAR", reducer=self.count, jobconf={"my.unit": "kinds"}),
         ]
 

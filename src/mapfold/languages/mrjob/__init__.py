@@ -1,5 +1,6 @@
 """mrjob's jobs on mapfold.
 
-`job`, `step`, `protocol`, `compat` and `util` are what a job imports. `phases` lists its mappers, combiners
-and reducers, `lowering` makes a plan of them from the functions in `rows`, and `runner` runs it.
+`job`, `step`, `protocol`, `compat`, `py2` and `util` are what a job imports. `phases` lists its mappers,
+combiners and reducers, `wiring` builds their functions from `rows`, `lowering` makes a plan of those, and
+`runner` runs it.
 """

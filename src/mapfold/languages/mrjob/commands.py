@@ -1,10 +1,11 @@
-"""Phases whose lines go through a shell command: `*_cmd` and `*_pre_filter`."""
+"""Phases whose lines go through a command: `*_cmd` and `*_pre_filter`."""
 
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import IO, Any
 
 from mapfold.languages.mrjob import rows
@@ -21,6 +22,7 @@ class Command:
 
     def __init__(self, phase: Phase, sorts_values: bool, scratch: str | None) -> None:
         self._phase, self._scratch = phase, scratch
+        self._is_filter = not phase.part("_cmd")
         self._sorts = sorts_values and phase.step.has("combiner")
         self._input = tempfile.TemporaryFile(dir=scratch)
 
@@ -31,18 +33,30 @@ class Command:
         self._input.writelines(line + b"\n" for line in (sorted(value) if self._sorts else value))
 
     def output(self) -> Iterator[bytes]:
-        command, is_filter = self._phase.command or "", not self._phase.part("_cmd")
         self._input.seek(0)
         with self._input, tempfile.TemporaryFile(dir=self._scratch) as errors:
-            with subprocess.Popen(
-                command, shell=True, stdin=self._input, stdout=subprocess.PIPE, stderr=errors
-            ) as process:
-                yield from _lines(process.stdout or ())
+            with self._start(errors) as process:
+                yield from (line.removesuffix(b"\n") for line in process.stdout or ())
             self._pass_on(errors)
-        if process.returncode not in (0, _NOTHING_MATCHED if is_filter else 0):
-            raise StepFailedException(
-                f"step {self._phase.number + 1} failed: {command!r} exited with status {process.returncode}"
+        if process.returncode not in (0, _NOTHING_MATCHED if self._is_filter else 0):
+            raise self._failure(f"exited with status {process.returncode}")
+
+    def _start(self, errors: IO[bytes]) -> subprocess.Popen[bytes]:
+        """As on Hadoop, only a filter gets a shell."""
+        command = self._phase.command or ""
+        try:
+            return subprocess.Popen(
+                command if self._is_filter else shlex.split(command),
+                shell=self._is_filter,
+                stdin=self._input,
+                stdout=subprocess.PIPE,
+                stderr=errors,
             )
+        except (OSError, ValueError) as error:
+            raise self._failure(f"could not start: {error}") from None
+
+    def _failure(self, how: str) -> StepFailedException:
+        return StepFailedException(f"step {self._phase.number + 1} failed: {self._phase.command!r} {how}")
 
     def _pass_on(self, errors: IO[bytes]) -> None:
         errors.seek(0)
@@ -51,7 +65,3 @@ class Command:
                 increment(f"{self._phase.number},{counter[1].decode(errors='replace')}", int(counter[2]))
             elif not line.startswith(b"reporter:status:"):
                 sys.stderr.write(line.decode(errors="replace"))
-
-
-def _lines(stream: Iterable[bytes]) -> Iterator[bytes]:
-    return (line.removesuffix(b"\n") for line in stream)

@@ -3,6 +3,8 @@
 import json
 from typing import Any, Protocol
 
+from mapfold.languages.mrjob.py2 import to_unicode
+
 Pair = tuple[Any, Any]
 
 
@@ -74,10 +76,7 @@ class _Repr(_Field):
 
 class _Text(_Field):
     def _loads(self, data: bytes) -> Any:
-        try:
-            return data.decode()
-        except UnicodeDecodeError:
-            return data.decode("latin-1")
+        return to_unicode(data)
 
     def _dumps(self, thing: Any) -> bytes:
         if not isinstance(thing, str):

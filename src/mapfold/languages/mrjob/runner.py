@@ -1,5 +1,6 @@
 """Running a job, and keeping its output until the runner is closed."""
 
+import ast
 import math
 import os
 import re
@@ -12,8 +13,8 @@ from typing import Any, Self
 from mapfold.api.configuration import in_force, override, settings
 from mapfold.engines.driver import Report, driving
 from mapfold.engines.options import Options
-from mapfold.errors import UsageError
-from mapfold.languages.mrjob import inputs, surroundings
+from mapfold.errors import UsageError, brief
+from mapfold.languages.mrjob import inputs, rows, surroundings
 from mapfold.languages.mrjob.arguments import NATIVE
 from mapfold.languages.mrjob.compat import as_environment
 from mapfold.languages.mrjob.job import MRJob
@@ -24,6 +25,7 @@ from mapfold.task.sinks import TextSink
 Counters = dict[str, dict[str, int]]
 
 _COUNTER = re.compile(r"(\d+),([^,]*),([^,]*)")
+_KEY_IN_NOTE = re.compile(r"(?<=, on the key )(['\"]).*\1$")
 _CHUNK_SIZE = 1 << 20
 
 
@@ -57,7 +59,7 @@ class Runner:
     def run(self) -> None:
         if self.report is not None:
             raise UsageError("a runner runs its job only once")
-        with _vacated(self._output), staging_folder(self._output) as staging:
+        with _keys_as_written(), _vacated(self._output), staging_folder(self._output) as staging:
             with self._prepared() as (lowering, options), driving(options) as driver:
                 sink = TextSink(staging, keyed=False, style="raw")
                 origins = inputs.opened(self._job, lowering.phases[0], self._folder.name)
@@ -126,6 +128,23 @@ _DEFAULT_JOBCONF = {
     "mapreduce.task.id": "task_0",
     "mapreduce.task.attempt.id": "attempt_0",
 }
+
+
+@contextmanager
+def _keys_as_written() -> Iterator[None]:
+    """A failure's note names the key that was shuffled, which may only stand in for the job's own."""
+
+    def as_written(found: re.Match[str]) -> str:
+        with suppress(ValueError, SyntaxError):  # It was cut short.
+            return brief(rows.original_key(ast.literal_eval(found[0])))
+        return found[0]
+
+    try:
+        yield
+    except Exception as error:
+        if notes := getattr(error, "__notes__", None):
+            notes[:] = [_KEY_IN_NOTE.sub(as_written, note) for note in notes]
+        raise
 
 
 @contextmanager

@@ -10,6 +10,16 @@ def cmd_line(args: Iterable[object]) -> str:
     return shlex.join(map(str, args))
 
 
+def file_ext(filename: str) -> str:
+    """Everything from the first dot that does not begin the name.
+
+    >>> file_ext(".notes.tar.gz")
+    '.tar.gz'
+    """
+    _, dot, rest = filename.lstrip(".").partition(".")
+    return dot + rest
+
+
 def to_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
     r"""Lines with their endings. An empty chunk marks the end of a file, and so of a line.
 
