@@ -18,7 +18,7 @@ class Options(NamedTuple):
     small_size: int = 8 << 20
     # Seconds that a job may spend in the calling process before workers take over.
     patience: float = 0.15
-    # The most stored bytes of a join's side that is broadcast, and of one that is held in a plain dict.
+    # The most memory for a join's broadcast side, and the stored size up to which it is a plain dict.
     broadcast_size: int = 256 << 20
     dict_size: int = 1 << 20
     may_fork: bool = True

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 # The most records to draw from an iterator at once.
 _LONGEST_DRAW = 1 << 16
-# How many times its stored size a side takes as a dict.
+# What an index adds to a side's stored size, and how many times as much memory a dict may take.
+_INDEX_SIZE_PER_PAIR = 40
 _DICT_COST = 8
 
 
@@ -41,10 +42,8 @@ class Storing:
         )
 
     def can_broadcast(self, stored: Stored) -> bool:
-        options = self._driver.options
-        if stored.size <= min(options.broadcast_size // _DICT_COST, options.dict_size):
-            return True
-        return stored.size <= options.broadcast_size // (1 if self._can_index() else _DICT_COST)
+        size, limit = stored.size + _INDEX_SIZE_PER_PAIR * stored.count, self._driver.options.broadcast_size
+        return size * _DICT_COST <= limit or (size <= limit and self._can_index())
 
     def index(self, stored: Stored) -> Index | None:
         if stored.size <= self._driver.options.dict_size or not self._can_index():
