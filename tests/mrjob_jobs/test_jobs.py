@@ -1,5 +1,7 @@
 """What the recorded shapes do not show: order, tasks, combining, the runner and bad jobs."""
 
+import doctest
+import importlib
 import json
 import os
 import shutil
@@ -318,3 +320,18 @@ def test_mapfold_runs_a_file_that_only_defines_a_job(tmp_path):
     failure = command("job.py", stdin=b"a\n\n").stderr.decode()
     assert "6 // len(line)" in failure and ", line 2: ''" in failure
     assert failure.count("File ") == 1
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "languages.mrjob.job",
+        "languages.mrjob.util",
+        "languages.mrjob.compat",
+        "runtime.json_order",
+        "engines.status_line",
+    ],
+)
+def test_docstring_examples(name):
+    failed, attempted = doctest.testmod(importlib.import_module(f"mapfold.{name}"))
+    assert attempted and not failed
