@@ -123,6 +123,7 @@ def test_as_people_save_it(file, tmp_path, way, native):
         (CLEAN + '\n"Bern,1,2\nx,y,z\n', "t.csv, line 7: a quote opens a field here, and never closes"),
         (CLEAN + '"Bern" x,1,2\n', "t.csv, line 6: text follows a closing quote"),
         (CLEAN.encode() + b"Z\xfcrich,1,2\n", "t.csv, line 6: invalid UTF-8 .* encoding="),
+        ("tags\na|b\nc|d\n", r"If '\|' is part of the values, give delimiter=','"),
         ("a,a\n1,2\n", "t.csv, line 1: .* more than one column named 'a'"),
         ("a;b,c\n1;2,5\n", "could be separated by ',' or ';'"),
     ],

@@ -98,6 +98,36 @@ def test_an_undecodable_byte_has_a_line(tmp_path):
         list(mapfold.read_text(tmp_path / "a.gz", encoding="cp1252"))
 
 
+@pytest.mark.parametrize(
+    ("content", "option", "value"),
+    [
+        *[(PACKERS[suffix].compress(TEXT), "compression", name) for name, suffix in SUFFIXES.items()],
+        *[(TEXT.decode().encode(name), "encoding", name) for name in ("utf-16", "utf-32")],
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_undecodable_file_gets_advice_that_works(tmp_path, content, option, value):
+    (tmp_path / "a").write_bytes(content)
+    with pytest.raises(BadInputError, match=f'give {option}="{value}"'):
+        list(mapfold.read_text(tmp_path / "a"))
+    assert list(mapfold.read_text(tmp_path / "a", **{option: value})) == LINES
+
+
+@pytest.mark.parametrize("library", ["isal.igzip", "gzip"])
+def test_gzip_with_either_library(tmp_path, monkeypatch, library):
+    pytest.importorskip(library)
+    if library == "gzip":
+        monkeypatch.setitem(sys.modules, "isal.igzip", None)
+    path, packed = tmp_path / "a.gz", b"".join(map(gzip.compress, [TEXT[:1001], b"", TEXT[1001:]]))
+    for content in packed, packed + bytes(512):
+        path.write_bytes(content)
+        assert values(path) == LINES
+    for content in packed[:-3], packed[:99], packed[:-8] + bytes(8), packed + b"\x1f", packed + b"junk", TEXT:
+        path.write_bytes(content)
+        with pytest.raises(BadInputError, match=r"a.gz is (truncated|not valid gzip)"):
+            values(path)
+
+
 def test_whole_files(tmp_path, on_any_tier):
     for name, content in {"a": b"1\r\n2\n", "b": b"", "c.gz": gzip.compress(b"3")}.items():
         (tmp_path / name).write_bytes(content)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from mapfold.errors import BadInputError
 from mapfold.storage import meter
 from mapfold.storage.formats.lines import BadRecord, Lines
+from mapfold.storage.formats.signatures import SIGNATURE_SIZE, advice_for
 from mapfold.storage.formats.streams import Decoding, Stream, expansion
 from mapfold.storage.paths import File
 
@@ -53,8 +54,15 @@ class TextFile(NamedTuple):
     def undecodable(self, offset: int, error: UnicodeError) -> BadInputError:
         detail = f"byte {error.object[error.start]:#04x}" if isinstance(error, UnicodeDecodeError) else error
         return BadInputError(
-            f"{self.place(offset)}: invalid {self.decoding.encoding.upper()} ({detail}): name the file's "
-            "encoding with encoding= (--encoding), or read past such bytes with errors= (--errors)"
+            f"{self.place(offset)}: invalid {self.decoding.encoding.upper()} ({detail}): {self._advice()}"
+        )
+
+    def _advice(self) -> str:
+        with open(self.path, "rb") as file:
+            start = b"" if self.decoding.is_stream else file.read(SIGNATURE_SIZE)
+        return advice_for(start) or (
+            "name the file's encoding with encoding= (--encoding), "
+            "or read past such bytes with errors= (--errors)"
         )
 
 

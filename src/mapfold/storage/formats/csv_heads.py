@@ -82,7 +82,7 @@ class Csv(NamedTuple):
         if self.header is True:
             lists = CsvRows(delimiter, skip_spaces)
             rows = _first_rows(top, lists)
-            names, offset = _names(file, rows), rows[0].end
+            names, offset = _names(file, rows, delimiter), rows[0].end
             top._replace(file=file._replace(syntax=lists)).record(0).values()  # refuses bad quoting
         syntax = CsvRows(delimiter, skip_spaces, names, self._types_by_place(file, names))
         return file._replace(syntax=syntax, first=offset)
@@ -166,16 +166,19 @@ def _trimmed(name: str, header: str) -> str:
     return name if '"' + name.replace('"', '""') + '"' in header else name.strip()
 
 
-def _names(file: TextFile, rows: list[_Row]) -> tuple[str, ...]:
+def _names(file: TextFile, rows: list[_Row], delimiter: str) -> tuple[str, ...]:
     header, *others = rows
     names = tuple(_trimmed(name, header.text) for name in header.fields[: header.filled or 1])
     if 2 * sum(row.filled > len(names) for row in others) > len(others):
         widest = max(others, key=lambda row: row.filled)
         line = line_number(file, widest.start)
+        may_be_one_column = delimiter != "," and len(header.fields) == 1
+        otherwise = f". If {delimiter!r} is part of the values, give delimiter=',' (--delimiter ,)"
         raise BadInputError(
             f"{file.name}, line {line_number(file, header.start)}: the header {brief(list(names))} has "
             f"{count_fields(len(names))}, but line {line} has {widest.filled}. If it is a title above the "
             f"real header, give skip_rows={line - 1} (--skip-rows {line - 1})"
+            + (otherwise if may_be_one_column else "")
         )
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise BadInputError(
