@@ -13,6 +13,7 @@ from mapfold.api.configuration import override
 from mapfold.errors import BadInputError, BadPairError, UsageError
 from mapfold.plan.columns import columns_used
 from mapfold.storage.formats.extras import import_pyarrow
+from mapfold.storage.formats.parquet_files import require_one_type
 
 arrow, parquet = import_pyarrow(), import_pyarrow("pyarrow.parquet")
 
@@ -255,3 +256,9 @@ def test_output_that_is_refused(tmp_path, elements, options, error, message, any
     with pytest.raises(error, match=message):
         mapfold.from_records(elements).save(tmp_path / "out", **options)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_column_that_arrow_would_change_is_refused():
+    require_one_type("n", [1, None, 0.5])
+    with pytest.raises(BadPairError, match="mixes bytes and str"):
+        require_one_type("n", [("a", 1), (b"a", 2)])

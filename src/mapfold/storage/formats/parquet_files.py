@@ -118,6 +118,11 @@ def with_one_schema(
     return [part.path for part in parts]
 
 
+def require_one_type(name: str, column: Sequence[Any]) -> None:
+    """Refuses values that Arrow would put in one column only by changing some."""
+    _refuse_mixtures(set(_classes_in(name, list(map(_plain, column)))))
+
+
 def _classes_in(path: str, values: Sequence[Any]) -> Iterator[tuple[str, str]]:
     for cls in set(map(type, values)) - {type(None)}:
         alike: list[Any] = [value for value in values if type(value) is cls]
@@ -141,7 +146,7 @@ def _refuse_mixtures(classes: Classes) -> None:
 
 def _no_type(what: str, why: object) -> BadPairError:
     return BadPairError(
-        f"Parquet needs one type a column, and has none for {what} ({why}): "
+        f"Arrow and Parquet need one type a column, and have none for {what} ({why}): "
         "convert the values, or save as JSON Lines"
     )
 
