@@ -162,7 +162,8 @@ def for_sorting(key: Any, value: Any) -> Pair:
 
 def from_text(parse: Callable[[str], Pair] | None, read: Read) -> Convert:
     def unpack(_: Any, line: str) -> Pair:
-        line = line.rstrip("\r")
+        if line.endswith("\r"):  # Stripping every line would cost word count 5%.
+            line = line.rstrip("\r")
         return parse(line) if parse is not None and _is_unicode(line) else read(encoded(line))
 
     return unpack
