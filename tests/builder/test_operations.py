@@ -8,7 +8,7 @@ import random
 import sqlite3
 import traceback
 from collections import Counter, namedtuple
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from functools import reduce
 from itertools import count
@@ -300,3 +300,5 @@ def test_to_arrow():
     assert from_records([]).to_arrow().num_rows == 0
     with pytest.raises(UsageError, match="'value' has no Arrow type"):
         from_records([1, "a"]).to_arrow()
+    with pytest.raises(UsageError, match="'value' has no Arrow type"):
+        from_records([date(2020, 1, 1), datetime(2020, 1, 1, 5)]).to_arrow()

@@ -1,5 +1,4 @@
 import pytest
-
 from plain import ROOT, python
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from mapfold.errors import UsageError, brief
+from mapfold.errors import BadPairError, UsageError, brief
 from mapfold.plan.inputs import Input
 from mapfold.plan.rules.skip_cached import skip_cached
 from mapfold.plan.walking import nodes_of
@@ -62,11 +62,14 @@ def _row(tag: str, cells: Iterable[Any]) -> str:
 
 def arrow_table(dataset: "Dataset[Any]") -> Any:
     pyarrow = import_pyarrow(purpose="to_arrow")
+    from mapfold.storage.formats.parquet_files import require_one_type
+
     arrays = {}
     for name, column in _columns(dataset).items():
         try:
+            require_one_type(name, column)
             arrays[name] = _array(pyarrow, column)
-        except (pyarrow.ArrowException, OverflowError) as error:
+        except (pyarrow.ArrowException, OverflowError, BadPairError) as error:
             raise UsageError(f"the column {name!r} has no Arrow type: {error}") from None
     return pyarrow.table(arrays)
 

@@ -23,7 +23,7 @@ _NATIVE: dict[str, bool | Literal["auto"]] = {"auto": "auto", "true": True, "fal
 
 def add_command(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("job", metavar="JOB.py", help="defines mapper, and optionally reducer and combiner")
+    add("job", metavar="JOB.py", help="defines mapper and perhaps reducer and combiner, or an MRJob")
     add(
         "inputs",
         metavar="INPUT",

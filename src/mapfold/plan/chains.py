@@ -86,10 +86,11 @@ def captured_by(function: object) -> list[Any]:
 
 
 def row_logic(function: Function) -> Function:
-    """Let a function of mapfold's be compiled as a user's. It sees the globals that are defined above it."""
+    """Let a function of mapfold's be compiled as a user's. It sees itself and the globals above it."""
     assert isinstance(function, FunctionType)
     namespace = {**function.__globals__, "__name__": _HOME, "__package__": None}
-    return cast(Function, FunctionType(function.__code__, namespace, None, function.__defaults__))
+    namespace[function.__name__] = FunctionType(function.__code__, namespace, None, function.__defaults__)
+    return cast(Function, namespace[function.__name__])
 
 
 def _users_place() -> Place:

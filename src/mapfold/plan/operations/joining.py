@@ -41,7 +41,11 @@ def joined(left: Node, right: Node, how: str, order: str) -> Node:
     join = _Join(how in ("left", "full"), how in ("right", "full"))
     if order == "key":
         pairing = _pairing("right, left", join.keeps_right, join.keeps_left)
-        return Reduce(_held_then_streamed(right, left), chain(pairing, link("value = left, right")))
+        from copy import deepcopy
+
+        # As with the other strategies, no two rows share anything that a later function could change.
+        copying = link("value = {0}(left), {0}(right)", deepcopy)
+        return Reduce(_held_then_streamed(right, left), chain(pairing, copying))
     if how == "right":
         return then(joined(right, left, "left", order), link("value = value[1], value[0]"), keyed=True)
     strategy = "shuffled" if how == "full" else "broadcast if a side proves small and else shuffled"

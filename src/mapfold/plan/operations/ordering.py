@@ -21,6 +21,18 @@ def rank(key: Any, reverse: bool = False) -> str:
 
 
 @row_logic
+def _frozen(items: Iterable[Any]) -> tuple[Any, ...]:
+    return tuple([_frozen(item) if isinstance(item, (list, tuple)) else item for item in items])
+
+
+@row_logic
+def _sortable(key: Any) -> Any:
+    """Lists sort as tuples do, but only tuples are keys."""
+    is_nested = isinstance(key, tuple) and any(isinstance(item, (list, tuple)) for item in key)
+    return _frozen(key) if is_nested or isinstance(key, list) else key
+
+
+@row_logic
 def _packed(key: Any, element: Any) -> tuple[Any] | None:
     """A string that is its own key travels once."""
     return None if type(key) is str and type(element) is str and key == element else (element,)
@@ -37,7 +49,12 @@ def _unpacked(key: Any, values: Iterable[tuple[Any] | None]) -> Iterator[Any]:
 
 def sorted_by(node: Node, key: Callable[[Any], Any] | None, reverse: bool) -> Node:
     label = "sort_by" if key is None else named("sort_by", key)
-    keying = link("key = value" if key is None else "key = {0}(value)", key, label=f"keys for {label}")
+    keying = link(
+        "key = {1}(value)" if key is None else "key = {1}({0}(value))",
+        key,
+        _sortable,
+        label=f"keys for {label}",
+    )
     if reverse:
         packing = link("key = {0}(key, True)", rank)
         unpacking = link("for value in value:", label=label)
