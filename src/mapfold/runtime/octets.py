@@ -19,9 +19,11 @@ from mapfold.runtime.intrinsics import (
     store_u8,
     text_address,
     text_size,
+    unlikely,
 )
 from mapfold.runtime.markers import folded, models, outlined, replaces, unchecked
-from mapfold.runtime.text.unicode import all_ascii, is_valid_utf8
+from mapfold.runtime.text.search import find_byte
+from mapfold.runtime.text.unicode import SURROGATE_LEAD, all_ascii, is_valid_utf8
 from mapfold.runtime.text.views import require_int
 
 _ALL_32_BITS = 0xFFFFFFFF
@@ -52,7 +54,8 @@ class Bytes:
 @replaces(str.encode)
 def encode(text: str, /, encoding: str = "utf-8", errors: str = "strict") -> Bytes:
     if not _is_ascii_codec(encoding, errors):
-        if not known_ascii(text) and not is_valid_utf8(text_address(text), text_size(text)):
+        address, size = text_address(text), text_size(text)
+        if unlikely(find_byte(address, size, SURROGATE_LEAD) >= 0) and not is_valid_utf8(address, size):
             bail()
         return Bytes(text)
     if _is_ascii(text):

@@ -88,10 +88,18 @@ class Frame:
             return
         if target not in self._headers:
             raise Unsupported("a loop that is entered in its middle")
-        if not self.callee.is_runtime:
+        if not self.callee.is_runtime and not self._follows_polling_generator(target, variables):
             memory.poll(self.e)
         header, carried = self._headers[target]
         self._close_loop(target, header, carried, variables)
+
+    def _follows_polling_generator(self, header: int, variables: Variables) -> bool:
+        """A loop over a user's generator goes round only as often as the loops in that."""
+        advance = self.flow.graph.blocks[header].exit
+        if not isinstance(advance, Next) or advance.iterator in self.flow.loops[header].assigned:
+            return False
+        iterator = variables.get(advance.iterator, UNBOUND).type
+        return isinstance(iterator, Generator) and not iterator.callee.is_runtime
 
     def _enter(self, edges: list[Edge]) -> None:
         e = self.e

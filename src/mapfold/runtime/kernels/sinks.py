@@ -43,10 +43,9 @@ from mapfold.runtime.markers import by_case, outlined, replaces, unchecked
 from mapfold.runtime.numbers.printing import write_float, write_int
 from mapfold.runtime.summaries import SUM
 from mapfold.runtime.text.builder import TextBuilder, write_text
-from mapfold.runtime.text.unicode import is_valid_utf8
+from mapfold.runtime.text.unicode import SURROGATE_LEAD, is_valid_utf8
 
 _TAB, _LINE_FEED, _RETURN, _BACKSLASH = b"\t\n\r\\"
-_SURROGATE_LEAD = 0xED
 _LONGEST_NUMBER = 32
 
 
@@ -143,7 +142,7 @@ def _needs_a_look(text: str, lowest: int = _TAB) -> bool:
     at, left = text_address(text), text_size(text)
     while left > 0:
         special = (
-            match_range(at, lowest, _RETURN) | match_byte(at, _BACKSLASH) | match_byte(at, _SURROGATE_LEAD)
+            match_range(at, lowest, _RETURN) | match_byte(at, _BACKSLASH) | match_byte(at, SURROGATE_LEAD)
         )
         if special & low_bits(left):
             return True
@@ -158,7 +157,7 @@ def _escaped(text: str) -> str:
     at, end = text_address(text), text_address(text) + text_size(text)
     while at < end:
         byte = load_u8(at)
-        if byte == _SURROGATE_LEAD and load_u8(at + 1) >= 0xA0:
+        if byte == SURROGATE_LEAD and load_u8(at + 1) >= 0xA0:
             bail()
         if byte == _TAB or byte == _LINE_FEED or byte == _RETURN or byte == _BACKSLASH:
             builder.append_ascii(_BACKSLASH)

@@ -21,6 +21,9 @@ from mapfold.runtime.markers import outlined, unchecked
 
 MAX_CODE_POINT = 0x10FFFF
 
+# The first byte of every surrogate, and of some Hangul.
+SURROGATE_LEAD = 0xED
+
 
 @unchecked
 def decode(address: Address) -> tuple[int, int]:
