@@ -2,6 +2,7 @@
 
 import calendar
 import functools
+import json
 import logging
 import os.path
 from collections import namedtuple
@@ -192,3 +193,20 @@ def test_text_that_grows_in_a_loop_stays_native_and_earlier_versions_stay_whole(
         return text, kept
 
     check(use, 50_000)
+
+
+def test_format_takes_keywords():
+    check(lambda n: "{0} {mean:.2f} {name[0]:>{width}}".format(n, mean=n / 3, name="ab", width=n), 4)
+    assert Compiled(lambda n: "{absent}".format(n=n), 1)(1) is BAILED  # noqa: F522, F524
+
+
+def test_parsed_json_in_two_places_is_left_to_cpython():
+    def pick(text, first, second):
+        record = json.loads(text)
+        return record[first], record[second] if second else record
+
+    document = '{"a": [1], "b": {"c": []}}'
+    compiled = check(pick, document, "b", "a")
+    assert compiled.agrees(document, "a", "b")
+    assert compiled(document, "a", "a") is BAILED
+    assert compiled(document, "b", "") is BAILED

@@ -66,6 +66,9 @@ def mapper(_, n):
     while n == 1:
         pass
     yield n, n
+# Tests that were started in the background inherit a SIGINT that is ignored.
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
 with override(native=True, workers=1, may_fork=sys.argv[1] == "forked", scratch="."):
     mapfold.map_reduce(mapper)([0, 1]).save("out")
 """

@@ -10,7 +10,8 @@ STATE = 48  # the kernel's own block
 VISIT = 56  # the mark that `visit_once` leaves
 SERIAL = 64  # of generators
 GROWING_TEXT = 72  # two fields: see `intrinsics.growing_text`
-SIZE = 88
+VISITED_SPAN = 88  # two fields: see `intrinsics.visit_span`
+SIZE = 104
 
 # What a compiled function returns. Larger numbers stand for exception classes, and never reach Python.
 DONE = 0

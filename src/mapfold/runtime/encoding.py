@@ -19,6 +19,7 @@ from mapfold.runtime.intrinsics import (
     store_u32,
     text_size,
     visit_once,
+    visit_span,
 )
 from mapfold.runtime.json import members, tape
 from mapfold.runtime.json.values import JsonArray, JsonObject, value_at
@@ -53,6 +54,7 @@ def _bound(value: Any) -> int:
     if cls is tuple and is_fixed_tuple(value):
         return tags.HEADER if len(value) == 0 else _bound(value[0]) + _bound(value[1:])
     if isinstance(value, (JsonArray, JsonObject)):
+        visit_span(value.entry, tape.after(value.entry))
         return _parsed_bound(value.entry)
     if cls is list or cls is tuple or cls is dict or cls is set or cls is frozenset:
         return _container_bound(value)

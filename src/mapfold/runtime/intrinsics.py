@@ -100,6 +100,10 @@ def visit_once(mutable: object) -> None:
     """Bail out if this object has been visited since `start_visits`."""
 
 
+def visit_span(start: Address, end: Address) -> None:
+    """Bail out if these bytes may overlap any that have been visited since `start_visits`."""
+
+
 # The task that runs the kernel
 
 

@@ -72,6 +72,21 @@ def _start_visits(e: Emitter) -> Value:
     # A step that changes every byte, so that an old mark is no near miss for a new one.
     mark = e.emit(f"add i64 {memory.load_context(e, context.VISIT, 'i64')}, {_UNLIKELY_WORD}")
     memory.store_context(e, context.VISIT, "i64", mark)
+    memory.store_context(e, context.VISITED_SPAN, "i64", "-1")
+    memory.store_context(e, context.VISITED_SPAN + 8, "i64", "0")
+    return NONE
+
+
+@lowers(rt.visit_span)
+def _visit_span(e: Emitter, start: Value, end: Value) -> Value:
+    """Keeps only the smallest span that covers all the visits."""
+    first, last = (e.emit(f"ptrtoint ptr {e.operand(bound, ADDRESS)} to i64") for bound in (start, end))
+    low, high = (memory.load_context(e, context.VISITED_SPAN + offset, "i64") for offset in (0, 8))
+    is_before, is_after = e.emit(f"icmp ule i64 {last}, {low}"), e.emit(f"icmp uge i64 {first}, {high}")
+    e.require(e.emit(f"or i1 {is_before}, {is_after}"))
+    for offset, choose, old, new in ((0, "umin", low, first), (8, "umax", high, last)):
+        wider = e.call_symbol("i64", f"llvm.{choose}.i64", f"i64 {old}", f"i64 {new}")
+        memory.store_context(e, context.VISITED_SPAN + offset, "i64", wider)
     return NONE
 
 

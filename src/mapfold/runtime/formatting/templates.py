@@ -38,9 +38,9 @@ class PercentField:
 
 
 @replaces(str.format)
-def format_positional(template: str, /, *arguments: Any) -> str:
+def format_arguments(template: str, /, *arguments: Any, **keywords: Any) -> str:
     _require_constant(template)
-    return concatenate(*_render(_parse_braces(template), arguments, None))
+    return concatenate(*_render(_parse_braces(template), arguments, keywords))
 
 
 @replaces(str.format_map)
@@ -76,7 +76,7 @@ def _render(parts: tuple[Any, ...], arguments: tuple[Any, ...], mapping: Any) ->
 def _render_part(part: str | BraceField | PercentField, arguments: tuple[Any, ...], mapping: Any) -> str:
     if isinstance(part, str):
         return part
-    if mapping is None if isinstance(part.key, str) else part.key >= len(arguments):
+    if isinstance(part.key, int) and part.key >= len(arguments):
         bail("a format field has no positional argument")
     value = mapping[part.key] if isinstance(part.key, str) else arguments[part.key]
     if isinstance(part, PercentField):
