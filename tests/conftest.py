@@ -1,4 +1,5 @@
 import os
+import sys
 import tempfile
 
 import pytest
@@ -11,6 +12,10 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# Tests start hundreds of processes, each of which would otherwise compile mapfold from source.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 # Idle BLAS threads would stop every later test from forking its workers.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
