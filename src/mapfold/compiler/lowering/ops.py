@@ -20,6 +20,7 @@ from mapfold.compiler.lowering.types import (
     record,
     without,
 )
+from mapfold.compiler.signatures import split_arguments
 
 if TYPE_CHECKING:
     from mapfold.compiler.lowering.frames import Frame
@@ -47,10 +48,7 @@ def perform(e: Emitter, frame: Frame, op: Op) -> Value:
         case Kind.APPLY:
             return calls.apply(e, op.detail, *args)
         case Kind.CALL:
-            count = len(args) - len(op.detail or ())
-            return calls.call(
-                e, args[0], args[1:count], dict(zip(op.detail or (), args[count:], strict=True))
-            )
+            return calls.call(e, args[0], *split_arguments(args[1:], op.detail or ()))
         case Kind.CALL_STARRED:
             return starred.call(e, *args)
         case Kind.ATTRIBUTE:
