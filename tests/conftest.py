@@ -23,8 +23,25 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["MAPFOLD_DEBUG"] = "1"
 
 
+def pytest_addoption(parser):
+    in_ci = os.environ.get("CI") == "true"
+    parser.addoption("--all", action="store_true", default=in_ci, help="run thorough and oracle tests too")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all"):
+        slow = {
+            item for item in items if {"thorough", "oracle"} & {mark.name for mark in item.iter_markers()}
+        }
+        config.hook.pytest_deselected(items=list(slow))
+        items[:] = [item for item in items if item not in slow]
+
+
 def pytest_configure(config):
-    """Give the session a code cache of its own, before collection can compile anything."""
+    """Give the session a code cache of its own, or MAPFOLD_TEST_CACHE, before collection compiles anything."""
+    if kept := os.environ.get("MAPFOLD_TEST_CACHE"):
+        os.environ["MAPFOLD_CACHE"] = kept
+        return
     folder = tempfile.TemporaryDirectory(prefix="mapfold-test-cache-")
     os.environ["MAPFOLD_CACHE"] = folder.name
     config.add_cleanup(folder.cleanup)

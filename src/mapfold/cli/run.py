@@ -4,24 +4,29 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from types import ModuleType
-from typing import Any, Literal
+from typing import Any
 
-from mapfold.api.configuration import settings
 from mapfold.api.dataset import Dataset, explanation
 from mapfold.api.job import Job, map_reduce
 from mapfold.api.saving import write_lines
-from mapfold.cli import formats
+from mapfold.cli import flags, formats, mrjob_script
+from mapfold.cli.main import command_parser
 from mapfold.engines.driver import Report, driving
 from mapfold.errors import MissingInputError, UsageError
 from mapfold.storage.paths import STANDARD_INPUT
 from mapfold.task.sinks import RecordSink
 
-SUMMARY = "run a Python file's mapper and reducer over files"
 
-_NATIVE: dict[str, bool | Literal["auto"]] = {"auto": "auto", "true": True, "false": False}
+def main(arguments: list[str]) -> None:
+    # An mrjob script has options of its own, so it parses its command line itself.
+    if script := mrjob_script.split_arguments(arguments):
+        mrjob_script.run_script(*script)
+    else:
+        run(_parser().parse_intermixed_args(arguments))
 
 
-def add_command(parser: ArgumentParser) -> None:
+def _parser() -> ArgumentParser:
+    parser = command_parser("run")
     add = parser.add_argument
     add("job", metavar="JOB.py", help="defines mapper and perhaps reducer and combiner, or an MRJob")
     add(
@@ -35,15 +40,13 @@ def add_command(parser: ArgumentParser) -> None:
     target("-o", "--output", metavar="DIR", help="a new folder for the result (default: standard output)")
     target("--top", type=int, metavar="N", help="chart the N pairs with the largest values")
     add("--explain", action="store_true", help="show how the job would run, instead of running it")
-    add("--workers", type=int, metavar="N", help="processes to use (default: one per core)")
-    add("--scratch", metavar="DIR", help="where temporary files go")
-    add("--native", type=str.lower, choices=_NATIVE, default="auto", help="whether to compile the functions")
+    flags.add_settings(parser)
     formats.add_flags(parser)
-    parser.set_defaults(command=run)
+    return parser
 
 
 def run(options: Namespace) -> None:
-    with settings(workers=options.workers, scratch=options.scratch, native=_NATIVE[options.native]):
+    with flags.settings_of(options):
         records = formats.input_of(options, options.inputs or [STANDARD_INPUT])
         result, formatting = load_job(options.job)(records), formats.formatting_of(options)
         if options.input_format == "parquet":

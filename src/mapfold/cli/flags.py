@@ -1,0 +1,20 @@
+"""The flags that several commands share."""
+
+from argparse import ArgumentParser, Namespace
+from contextlib import AbstractContextManager
+from typing import Literal
+
+from mapfold.api.configuration import settings
+
+_NATIVE: dict[str, bool | Literal["auto"]] = {"auto": "auto", "true": True, "false": False}
+
+
+def add_settings(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("settings").add_argument
+    add("--workers", type=int, metavar="N", help="processes to use (default: one per core)")
+    add("--scratch", metavar="DIR", help="where temporary files go")
+    add("--native", type=str.lower, choices=_NATIVE, default="auto", help="whether to compile the functions")
+
+
+def settings_of(options: Namespace) -> AbstractContextManager[None]:
+    return settings(workers=options.workers, scratch=options.scratch, native=_NATIVE[options.native])
