@@ -30,15 +30,13 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--all"):
-        slow = {
-            item for item in items if {"thorough", "oracle"} & {mark.name for mark in item.iter_markers()}
-        }
+        slow = {item for item in items if any(map(item.get_closest_marker, ["thorough", "oracle"]))}
         config.hook.pytest_deselected(items=list(slow))
         items[:] = [item for item in items if item not in slow]
 
 
 def pytest_configure(config):
-    """Give the session a code cache of its own, or MAPFOLD_TEST_CACHE, before collection compiles anything."""
+    """Give the session a code cache of its own, or MAPFOLD_TEST_CACHE, before anything compiles."""
     if kept := os.environ.get("MAPFOLD_TEST_CACHE"):
         os.environ["MAPFOLD_CACHE"] = kept
         return
