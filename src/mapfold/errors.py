@@ -29,7 +29,11 @@ class BadKeyError(MapfoldError, TypeError, ValueError):
     """A key that has no place in the key order, by its type or by being NaN."""
 
 
-class WorkerDiedError(MapfoldError, RuntimeError):
+class AttemptFailedError(MapfoldError, RuntimeError):
+    """A failure that may not happen again, so its task runs again, up to `attempts` times in all."""
+
+
+class WorkerDiedError(AttemptFailedError):
     """A worker process that ended without finishing its task."""
 
 

@@ -9,30 +9,63 @@ from typing import Any, Literal
 from mapfold.errors import UsageError
 from mapfold.storage.paths import refuse_url
 
+_AMOUNT = r"([0-9]{1,20}(?:\.[0-9]+)?) *([kmgt]?)(i?b|i|)"
+
 _in_force: ContextVar[Mapping[str, Any]] = ContextVar("mapfold.settings")
 
 
 def settings(
     *,
     workers: int | None = None,
+    memory: int | str | None = None,
     scratch: str | os.PathLike[str] | None = None,
+    attempts: int | None = None,
+    skip_bad_records: int | None = None,
     native: bool | Literal["auto"] | None = None,
 ) -> AbstractContextManager[None]:
-    """Change how jobs run, inside a `with` block. No setting changes a job's answer.
+    """Change how jobs run, inside a `with` block. Only `skip_bad_records` can change an answer.
 
-    `workers` is the number of processes, by default one per core. `scratch` is the folder for temporary
-    files. `native=False` keeps functions in CPython, and `True` compiles them however small the input.
+    `workers` is the number of processes, by default one per core. `memory` is for all of them together, in
+    bytes or as in "256MB" and "2GiB". `scratch` is the folder for temporary files. `attempts` is how often
+    a task is tried if its worker dies. `skip_bad_records` is how many records may be left out because a
+    function raises on them. `native=False` keeps functions in CPython, and `True` compiles them however
+    small the input.
+
     A `Dataset` keeps the settings in force when it was made, and those in force when it runs override them.
     """
-    if workers is not None and (type(workers) is not int or workers < 1):
-        raise UsageError(f"workers must be a whole number of at least 1, not {workers!r}")
+    counts = {"workers": workers, "attempts": attempts, "skip_bad_records": skip_bad_records}
+    for name, count in counts.items():
+        least = 0 if name == "skip_bad_records" else 1
+        if count is not None and (type(count) is not int or count < least):
+            raise UsageError(f"{name} must be a whole number of at least {least}, not {count!r}")
+    if memory is not None:
+        memory = bytes_of(memory)
     if native is not None and not isinstance(native, bool) and native != "auto":
         raise UsageError(f"native must be True, False or 'auto', not {native!r}")
     if scratch is not None:
         refuse_url(os.fspath(scratch))
         scratch = os.path.abspath(scratch)
-    given = {"workers": workers, "scratch": scratch, "native": native}
+    given = {**counts, "memory": memory, "scratch": scratch, "native": native}
     return override(**{name: value for name, value in given.items() if value is not None})
+
+
+def bytes_of(memory: int | str) -> int:
+    """An amount of memory. A bare letter is binary, as for Java and Docker.
+
+    >>> bytes_of("256MB"), bytes_of("1.5 GiB"), bytes_of("512m")
+    (256000000, 1610612736, 536870912)
+    """
+    import re
+
+    amount = memory if type(memory) is int else 0
+    if isinstance(memory, str) and (found := re.fullmatch(_AMOUNT, memory.strip().lower())):
+        number, prefix, unit = found.groups()
+        amount = int(float(number) * (1000 if unit == "b" else 1024) ** " kmgt".index(prefix or " "))
+    if amount < 1:
+        raise UsageError(
+            f"memory must be a number of bytes, or a size like '256MB' or '2GiB', not {memory!r}"
+        )
+    return amount
 
 
 @contextmanager

@@ -12,9 +12,19 @@ _NATIVE: dict[str, bool | Literal["auto"]] = {"auto": "auto", "true": True, "fal
 def add_settings(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("settings").add_argument
     add("--workers", type=int, metavar="N", help="processes to use (default: one per core)")
+    add("--memory", metavar="SIZE", help="for all processes together, such as 256MB or 2GiB")
     add("--scratch", metavar="DIR", help="where temporary files go")
+    add("--attempts", type=int, metavar="N", help="times to try a task whose process dies (default: 4)")
+    add("--skip-bad-records", type=int, metavar="N", help="leave out up to N records whose function raises")
     add("--native", type=str.lower, choices=_NATIVE, default="auto", help="whether to compile the functions")
 
 
 def settings_of(options: Namespace) -> AbstractContextManager[None]:
-    return settings(workers=options.workers, scratch=options.scratch, native=_NATIVE[options.native])
+    return settings(
+        workers=options.workers,
+        memory=options.memory,
+        scratch=options.scratch,
+        attempts=options.attempts,
+        skip_bad_records=options.skip_bad_records,
+        native=_NATIVE[options.native],
+    )

@@ -10,6 +10,10 @@ class Options(NamedTuple):
     workers: int | None = None
     scratch: str | None = None
     native: bool | Literal["auto"] = "auto"
+    # In bytes, for all of a job's processes together. None follows the machine.
+    memory: int | None = None
+    attempts: int = 4
+    skip_bad_records: int = 0
     shows_progress: bool = True
 
     # The most input for one task. Large tasks combine more, and leave fewer runs to merge.
