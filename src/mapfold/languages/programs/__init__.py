@@ -1,0 +1,1 @@
+"""Mappers and reducers that are programs in other languages."""
