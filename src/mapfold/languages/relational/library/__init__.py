@@ -1,0 +1,1 @@
+"""Functions that Pig and Hive share: plain Python over run-time values, in the subset that compiles."""
