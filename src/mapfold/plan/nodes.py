@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 from mapfold.plan.chains import Chain
 from mapfold.plan.inputs import Input
+from mapfold.plan.programs import Program
 from mapfold.runtime.shapes import Shape
 from mapfold.storage.records import Page
 
@@ -52,7 +53,7 @@ class Map(NamedTuple):
     """What `mapper` gives for each pair of each parent, in order."""
 
     parents: tuple["Node", ...]
-    mapper: Logic | Chain | Streaming
+    mapper: Logic | Chain | Streaming | Program
     keyed: bool = True
 
 
@@ -64,8 +65,8 @@ class Reduce(NamedTuple):
     """
 
     parents: tuple["Node", ...]
-    reducer: Logic | Chain
-    combiner: Logic | None = None
+    reducer: Logic | Chain | Program
+    combiner: Logic | Program | None = None
     keyed: bool = True
     partitioned: bool = False
     leading_keys: int | None = None

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from mapfold.plan.chains import Chain
 from mapfold.plan.inputs import Input
 from mapfold.plan.nodes import Barrier, Logic, Map, Node, PerTask, Reduce, Streaming
+from mapfold.plan.programs import Program
 from mapfold.plan.rules import rewritten
 from mapfold.plan.walking import fold, needs_first
 
@@ -16,14 +17,14 @@ class Step(NamedTuple):
     """A user's function, and what it is for."""
 
     role: Role
-    function: Logic | Streaming
+    function: Logic | Streaming | Program
 
     @property
     def has_state(self) -> bool:
-        return isinstance(self.function, PerTask | Streaming)
+        return isinstance(self.function, PerTask | Streaming | Program)
 
     def __str__(self) -> str:
-        if isinstance(self.function, PerTask | Streaming):
+        if isinstance(self.function, PerTask | Streaming | Program):
             return f"{self.role} {self.function.name}"
         return f"{self.role} {getattr(self.function, '__name__', type(self.function).__name__)}"
 
@@ -67,9 +68,9 @@ class Stage(NamedTuple):
     @property
     def is_divisible(self) -> bool:
         """Whether a task may take any part of a source."""
-        return not self.is_partitioned and not (
-            isinstance(self.step.function, PerTask) and self.step.function.alone
-        )
+        function = self.step.function
+        is_alone = isinstance(function, PerTask) and function.alone
+        return not (self.is_partitioned or is_alone or isinstance(function, Program))
 
     def in_order(self) -> Iterator["Stage"]:
         """This stage, after those that it needs."""
@@ -99,7 +100,7 @@ def _origin(node: Node, inputs: tuple[Origin, ...]) -> Origin:
     return Pending(inputs, node.description) if isinstance(node, Barrier) else node
 
 
-def _step(role: Role, logic: Logic | Chain | Streaming) -> Step:
+def _step(role: Role, logic: Logic | Chain | Streaming | Program) -> Step:
     return Step(role, logic.function() if isinstance(logic, Chain) else logic)
 
 
