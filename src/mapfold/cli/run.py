@@ -8,9 +8,9 @@ from typing import Any
 
 from mapfold.api.dataset import Dataset, explanation
 from mapfold.api.job import Job, map_reduce
-from mapfold.api.saving import write_lines
 from mapfold.cli import flags, formats, mrjob_script
 from mapfold.cli.main import command_parser
+from mapfold.cli.printing import print_result
 from mapfold.engines.driver import Report, driving
 from mapfold.errors import MissingInputError, UsageError
 from mapfold.storage.paths import STANDARD_INPUT
@@ -28,7 +28,7 @@ def main(arguments: list[str]) -> None:
 def _parser() -> ArgumentParser:
     parser = command_parser("run")
     add = parser.add_argument
-    add("job", metavar="JOB.py", help="defines mapper and perhaps reducer and combiner, or an MRJob")
+    add("job", metavar="JOB", help="a .py file with a mapper or an MRJob, or a .go file with Map and Reduce")
     add(
         "inputs",
         metavar="INPUT",
@@ -40,12 +40,20 @@ def _parser() -> ArgumentParser:
     target("-o", "--output", metavar="DIR", help="a new folder for the result (default: standard output)")
     target("--top", type=int, metavar="N", help="chart the N pairs with the largest values")
     add("--explain", action="store_true", help="show how the job would run, instead of running it")
+    add("--reducers", type=int, metavar="N", help="partitions of a Go job (default: 10)")
     flags.add_settings(parser)
     formats.add_flags(parser)
     return parser
 
 
 def run(options: Namespace) -> None:
+    if options.job.endswith(".go"):
+        from mapfold.cli import go_job
+
+        go_job.run(options)
+        return
+    if options.reducers is not None:
+        raise UsageError("--reducers is only for Go jobs")
     with flags.settings_of(options):
         records = formats.input_of(options, options.inputs or [STANDARD_INPUT])
         result, formatting = load_job(options.job)(records), formats.formatting_of(options)
@@ -60,7 +68,7 @@ def run(options: Namespace) -> None:
         elif options.top is not None:
             report = _chart(result, options.top)
         else:
-            report = _print(result, formatting)
+            report = print_result(result, **formatting)
     for name, count in report.counters.items() if report else ():
         print(f"{name}: {count}", file=sys.stderr)
 
@@ -70,7 +78,9 @@ def load_job(path: str) -> Job:
     if not os.path.isfile(path):
         raise MissingInputError(f"no such job file: {path!r}")
     if not path.endswith(".py"):
-        raise UsageError(f"the job must be a .py file, and comes before the inputs: got {path!r}")
+        raise UsageError(
+            f"the job must be a .py file or a .go file, and comes before the inputs: got {path!r}"
+        )
     module = sys.modules["__job__"] = ModuleType("__job__")
     module.__file__ = os.path.abspath(path)
     sys.path.insert(0, os.path.dirname(module.__file__))
@@ -92,25 +102,3 @@ def _chart(result: Dataset[Any], count: int) -> Report:
         pages = driver.run(result._plan, RecordSink(driver.scratch))
         print_top((pair for page in pages for pair in page.load()), count)
         return driver.report()
-
-
-def _print(result: Dataset[Any], formatting: dict[str, Any]) -> Report | None:
-    try:
-        return write_lines(result._plan, result._options(), _write_out, **formatting)
-    except _ReaderLeft:
-        # As with `| head`. Python would otherwise complain again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return None
-
-
-class _ReaderLeft(Exception):
-    """Standard output was closed. A broken pipe in the user's own code is a failure, and this is not."""
-
-
-def _write_out(data: bytes) -> None:
-    try:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        raise _ReaderLeft from None

@@ -11,6 +11,7 @@ from itertools import pairwise
 from time import monotonic
 from typing import Any, NamedTuple
 
+from mapfold.engines.budget import Budget
 from mapfold.engines.decisions import early_combining, opens_debugger, reason_to_stay
 from mapfold.engines.inputs import joined, open_input
 from mapfold.engines.local import CannotShip, LocalEngine
@@ -50,6 +51,7 @@ class Driver:
     def __init__(self, options: Options, scratch: str, engine: LocalEngine) -> None:
         self.scratch = scratch
         self.options = options
+        self.budget = Budget(options.memory, options.worker_count)
         self._engine = engine
         self._patience = options.patience
         self._records = self._native_records = self._spilled_bytes = 0
@@ -80,7 +82,7 @@ class Driver:
         started = monotonic()
         has_deadline = patience > 0 and stage.is_divisible and not opens_debugger(stage)
         result = run_task(
-            Task(source, stage.step, sink), started + patience if has_deadline else None, enough
+            self._task(stage, source, sink), started + patience if has_deadline else None, enough
         )
         return self._accept(stage, [result]), result.progress.rest, monotonic() - started
 
@@ -122,11 +124,11 @@ class Driver:
         if sum(source.size for source in sources) > self.options.small_size or self.options.native is True:
             self._patience = 0
         elif opens_debugger(stage) or (self.options.worker_count == 1 and self._patience > 0):
-            return _run_here(stage, sources, sink)
+            return self._run_here(stage, sources, sink)
         while sources and self._patience > 0:
             started = monotonic()
             deadline = started + self._patience if stage.is_divisible else None
-            result = run_task(Task(sources.pop(0), stage.step, sink), deadline)
+            result = run_task(self._task(stage, sources.pop(0), sink), deadline)
             self._patience -= monotonic() - started
             results.append(result)
             if result.progress.rest is not None and result.progress.rest.size:
@@ -136,7 +138,7 @@ class Driver:
     def _share(self, stage: Stage, sources: list[Source], sink: Sink, done: list[Result]) -> list[Result]:
         """Run the rest of a stage on workers, if its functions allow."""
         if not sources or reason_to_stay(stage):
-            return _run_here(stage, sources, sink)
+            return self._run_here(stage, sources, sink)
         is_slow = 0 < sum(result.progress.records for result in done) < _FEW_RECORDS
         run = partial(self._run_on_workers, stage, sources, is_slow=is_slow)
         try:
@@ -150,13 +152,16 @@ class Driver:
             return run(sink)
         except (SharedStateChanged, CannotShip):
             pass
-        return _run_here(stage, sources, sink)
+        return self._run_here(stage, sources, sink)
 
     def _run_on_workers(self, stage: Stage, sources: list[Source], sink: Sink, is_slow: bool) -> list[Result]:
         native = self.options.native is not False
         # Sources of one kind share their code, which forked workers then inherit.
         models = {source.kind: source for source in sources}
-        tasks = {kind: compiled(Task(source, stage.step, sink, native)) for kind, source in models.items()}
+        tasks = {
+            kind: compiled(self._task(stage, source, sink)._replace(native=native))
+            for kind, source in models.items()
+        }
         if not stage.is_divisible:
             return self._engine.run([tasks[source.kind]._replace(source=source) for source in sources])
         is_interpreted = not stage.step.has_state and all(task.shapes is None for task in tasks.values())
@@ -199,15 +204,15 @@ class Driver:
         if stage.step.role == "mapper":
             self._records += result.progress.records
             self._native_records += result.progress.native_records
-        if stage.shuffle:
-            self._spilled_bytes += sum(run.end - run.start for run in result.output[:-1])
+        self._spilled_bytes += result.spilled_bytes
         for name, amount in result.counters.items():
             self._counters[name] = self._counters.get(name, 0) + amount
 
+    def _run_here(self, stage: Stage, sources: list[Source], sink: Sink) -> list[Result]:
+        return [run_task(self._task(stage, source, sink)) for source in sources]
 
-def _run_here(stage: Stage, sources: list[Source], sink: Sink) -> list[Result]:
-    # Never speculative: what a function does to this process's state cannot be taken back.
-    return [run_task(Task(source, stage.step, sink)) for source in sources]
+    def _task(self, stage: Stage, source: Source, sink: Sink) -> Task:
+        return Task(source, stage.step, sink, memory=self.budget.share, scratch=self.scratch)
 
 
 @contextmanager

@@ -3,6 +3,8 @@
 import os
 from typing import Literal, NamedTuple
 
+from mapfold.engines.budget import workers_within
+
 
 class Options(NamedTuple):
     """The public settings, then tuning that only tests change."""
@@ -22,13 +24,15 @@ class Options(NamedTuple):
     small_size: int = 8 << 20
     # Seconds that a job may spend in the calling process before workers take over.
     patience: float = 0.15
-    # The most memory for a join's broadcast side, and the stored size up to which it is a plain dict.
-    broadcast_size: int = 256 << 20
+    # A ceiling on a join's broadcast side, and the stored size up to which it is a plain dict.
+    broadcast_size: int = 1 << 40
     dict_size: int = 1 << 20
     may_fork: bool = True
 
     @property
     def worker_count(self) -> int:
-        if self.workers is not None:
-            return self.workers
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return workers_within(self.memory, self.workers or _core_count())
+
+
+def _core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

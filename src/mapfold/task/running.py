@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mapfold.plan.nodes import PerTask, Streaming
 from mapfold.plan.stages import Step
 from mapfold.runtime.counters import Tally
+from mapfold.storage.allowance import DEFAULT_SHARE, granted
 from mapfold.storage.keys import noting_classes
 from mapfold.storage.records import RecordFile
 from mapfold.storage.runs import Run
@@ -35,6 +36,8 @@ class Task(NamedTuple):
     native: bool = False
     shapes: "Shapes | None" = None
     crew: Crew | None = None
+    memory: int = DEFAULT_SHARE
+    scratch: str | None = None
 
 
 class Progress(NamedTuple):
@@ -54,6 +57,7 @@ class Result(NamedTuple):
     key_classes: tuple[tuple[str, type], ...] = ()
     only_ints: bool = True
     has_combined: bool = False
+    spilled_bytes: int = 0
 
 
 class SharedStateChanged(Exception):
@@ -69,6 +73,11 @@ def run_task(task: Task, deadline: float | None = None, enough: int | None = Non
 
     It stops early once `time.monotonic` passes `deadline`, or a record file has `enough` pairs.
     """
+    with granted(task.memory, task.scratch) as allowed:
+        return _run(task, deadline, enough)._replace(spilled_bytes=allowed.spilled_bytes)
+
+
+def _run(task: Task, deadline: float | None, enough: int | None) -> Result:
     tally = Tally()
     writer = task.sink.open()
     with tally.active(), noting_classes(isinstance(writer, Grouper)) as classes:
