@@ -53,6 +53,7 @@ def tiny_files(tmp_path_factory):
 
 
 @each_tier
+@pytest.mark.thorough
 def test_many_tiny_files(tiny_files, tmp_path, native):
     with mapfold.settings(native=native):
         assert ran_on_its_tier(word_count(tiny_files).save(tmp_path / "out"), native)

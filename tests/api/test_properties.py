@@ -83,6 +83,7 @@ divisions = st.fixed_dictionaries(
 @pytest.mark.parametrize(("mapper", "reducer"), JOBS)
 @settings(max_examples=12)
 @given(st.lists(contents.map("".join), min_size=1, max_size=3), divisions)
+@pytest.mark.thorough
 def test_files(tmp_path_factory, scratch, native, mapper, reducer, texts, division):
     folder = tmp_path_factory.mktemp("job")
     paths = [folder / f"{index}.txt" for index in range(len(texts))]
@@ -105,6 +106,7 @@ def invert(word, count):
 @each_tier
 @settings(max_examples=20)
 @given(st.lists(contents.map("".join), max_size=6), st.sampled_from([tuple, iter]), divisions)
+@pytest.mark.thorough
 def test_chained_jobs_over_records(tmp_path_factory, scratch, native, records, container, division):
     expected = reference(invert, collect, reference(words, total, [(None, record) for record in records]))
     with override(native=native, **division):
@@ -115,6 +117,7 @@ def test_chained_jobs_over_records(tmp_path_factory, scratch, native, records, c
 
 
 @each_tier
+@pytest.mark.thorough
 def test_hash_seeds(native):
     script = f"""
 import mapfold

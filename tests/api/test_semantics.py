@@ -39,12 +39,14 @@ class Impostor:
 
 
 @pytest.mark.parametrize("keys", [[math.nan], [[1]], [1, Impostor()], [(("a", 1),), (("a", Impostor()),)]])
+@pytest.mark.thorough
 def test_illegal_keys(on_any_tier, keys):
     with pytest.raises(BadKeyError):
         list(group([(key, 0) for key in keys]))
 
 
 @pytest.mark.parametrize("result", [("US", "CA"), "ab", 0, [(1, 2, 3)], [{1, 2}], {"ab": 1}])
+@pytest.mark.thorough
 def test_non_pairs(on_any_tier, result):
     with pytest.raises(BadPairError, match="the mapper returned"):
         list(mapfold.map_reduce(lambda key, value: result)([1]))
@@ -73,6 +75,7 @@ def test_a_reducers_failure_names_its_key(on_any_tier):
     assert caught.value.__notes__ == ["in the reducer, on the key 'oops'"]
 
 
+@pytest.mark.thorough
 def test_a_large_group_streams_in_order(on_any_tier):
     def in_order(key, values):
         yield key, all(value == index for index, value in enumerate(values))
@@ -80,6 +83,7 @@ def test_a_large_group_streams_in_order(on_any_tier):
     assert dict(mapfold.map_reduce(echo, in_order)(range(200_000))) == {None: True}
 
 
+@pytest.mark.thorough
 def test_the_combiner_sees_each_value_once(tmp_path, on_any_tier):
     def combiner(word, counts):
         counts = list(counts)

@@ -48,6 +48,7 @@ def test_the_order_is_the_same_for_every_strategy(scratch, strategy, how):
 
 
 @pytest.mark.parametrize("how", ["inner", "left", "full"])
+@pytest.mark.thorough
 def test_key_order(anywhere, how):
     joined = from_records(FEW).join(from_records(MANY), how, order="key").map(tuple)
     assert list(joined) == sorted(nested_loops(FEW, MANY, how), key=lambda row: row[0])
@@ -62,6 +63,7 @@ def test_key_order(anywhere, how):
         (MANY, UNIQUE, STRATEGIES["shuffle"], 2),
     ],
 )
+@pytest.mark.thorough
 def test_a_small_side_is_broadcast_and_every_strategy_is_native(left, right, options, shuffles):
     ran = run(from_records(left).join(from_records(right), "left"), **options)
     assert ran.output == nested_loops(left, right, "left") and not ran.interpreted

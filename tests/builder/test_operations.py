@@ -51,6 +51,7 @@ def test_folds_run_from_the_left(on_any_tier):
     assert from_records(floats).reduce(operator.add) == reduce(operator.add, floats)
 
 
+@pytest.mark.thorough
 def test_grouping(anywhere):
     pairs = from_records(PAIRS)
     same(pairs.group_by_key(), groups(PAIRS))
@@ -98,6 +99,7 @@ def test_sorting_is_stable(on_any_tier, reverse):
 
 
 @pytest.mark.parametrize("reverse", [False, True])
+@pytest.mark.thorough
 def test_any_legal_key_sorts(anywhere, reverse):
     keys = [
         "",
@@ -126,6 +128,7 @@ def test_top_and_take(anywhere):
         assert from_records(WORDS).flat_map(list).take(n) == list("".join(WORDS))[:n]
 
 
+@pytest.mark.thorough
 def test_take_reads_no_further_than_it_must(anywhere):
     numbers = count()
     assert from_records(numbers).map(str).take(3) == ["0", "1", "2"] and next(numbers) == 3
@@ -136,6 +139,7 @@ def test_take_reads_no_further_than_it_must(anywhere):
         from_records([1, 2, 0]).map(lambda n: 2 // n).take(3)
 
 
+@pytest.mark.thorough
 def test_a_sample_depends_only_on_seed_and_position(on_any_tier):
     ones = from_records([1] * 5000)
     assert 400 < ones.sample(0.1).count() < 600
@@ -176,6 +180,7 @@ def test_a_cache_is_computed_once_and_removed_with_its_dataset(scratch):
     gc.collect()
 
 
+@pytest.mark.thorough
 def test_empty_inputs_raise_nothing(anywhere):
     some = from_records(PAIRS[:1])
     for empty in (from_records([]), some.filter(lambda _: False)):
@@ -266,6 +271,7 @@ def test_sorted_values(on_any_tier):
     )
 
 
+@pytest.mark.thorough
 def test_a_partition_is_one_part_file(anywhere, tmp_path):
     job = mapfold.map_reduce(unpack, listed, sort_values=abs, partitioner=len)
     same(

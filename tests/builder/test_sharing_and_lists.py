@@ -20,6 +20,7 @@ def test_joined_rows_share_nothing(native, order, scratch):
 
 
 @each_tier
+@pytest.mark.thorough
 def test_lists_sort_as_in_python(native, scratch, tmp_path):
     lines = ["b a", "a c b", "", "a c"]
     groups = [(1, [2, 3]), (2, []), (1, [2])]

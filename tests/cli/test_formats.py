@@ -37,6 +37,7 @@ def test_csv_in_and_out_under_one_header(run):
     assert gzip.decompress(done.stdout).decode() == "city,sum\nRome,2\nÅs,4\n"
 
 
+@pytest.mark.thorough
 def test_from_sqlite_through_parquet(run, tmp_path):
     with closing(sqlite3.connect(tmp_path / "db")) as database:
         database.executescript("CREATE TABLE t (city, n); INSERT INTO t VALUES ('Oslo', 1), ('Oslo', 2);")

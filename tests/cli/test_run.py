@@ -15,6 +15,7 @@ def run(*arguments, **options):
 
 
 @each_tier
+@pytest.mark.thorough
 def test_standard_input_to_standard_output(native):
     done = run(
         WORD_COUNT, f"--native={native}".lower(), stdin="b é\\\r\nb".encode(), PYTHONIOENCODING="ascii"
@@ -50,6 +51,7 @@ def test_explain_runs_nothing(tmp_path):
     ],
 )
 @each_tier
+@pytest.mark.thorough
 def test_one_clear_message(tmp_path, arguments, message, native):
     files = {"bare.py": b"def mapper(key, line): yield 'ab'", "empty.py": b"", "latin": b"a\n\xe9\n"}
     for name, content in files.items():

@@ -165,6 +165,7 @@ def test_invalid_json_in_a_field_that_is_never_read():
     expect(read, [f'{{"a": 1, "unread": {value}}}' for value in [*junk, "[]"]])
 
 
+@pytest.mark.thorough
 def test_a_set_is_iterated_in_cpythons_order_or_not_at_all():
     def show(items):
         return list(set(items)), str(set(items)), f"{frozenset(items)}"

@@ -47,6 +47,7 @@ def on_terminal(*arguments, cwd):
 
 
 @pytest.mark.parametrize(("workers", "start"), [(1, "fork"), (2, "fork"), (2, "spawn")])
+@pytest.mark.thorough
 def test_a_long_job_shows_its_progress_and_erases_it(tmp_path, workers, start):
     printed, shown = on_terminal("-c", SLOW_JOB, str(workers), start, cwd=tmp_path)
     is_spawned = workers > 1 and (start == "spawn" or sys.platform != "linux")
@@ -57,6 +58,7 @@ def test_a_long_job_shows_its_progress_and_erases_it(tmp_path, workers, start):
     assert max(map(len, lines)) < 100 and "\n" not in shown and shown.endswith("\r\x1b[K")
 
 
+@pytest.mark.thorough
 def test_a_pipe_gets_nothing(tmp_path):
     done = python("-c", SLOW_JOB, 1, "fork", cwd=tmp_path, FORCE_COLOR="1")
     assert (done.stdout.split()[-2], done.stderr) == (b"False", b"")

@@ -127,6 +127,7 @@ def is_running(pid):
 @linux_only
 @START_METHODS
 @pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+@pytest.mark.thorough
 def test_no_worker_outlives_its_driver(tmp_path, may_fork, how):
     script = f"""
 import os, signal, time, mapfold

@@ -47,6 +47,7 @@ records = st.tuples(st.lists(bare | quoted, min_size=1, max_size=3), st.sampled_
 
 @settings(max_examples=300)
 @given(st.lists(records, max_size=8), st.booleans(), *[st.integers(1, 14)] * 3)
+@pytest.mark.thorough
 def test_any_split_finds_its_rows(tmp_path, monkeypatch, content, spaced, split_size, block_size, look_back):
     monkeypatch.setattr(text, "BLOCK_SIZE", block_size)
     monkeypatch.setattr(csv_syntax, "_LOOK_BACK", look_back)
@@ -104,6 +105,7 @@ SAVED = {
 
 @each_tier
 @pytest.mark.parametrize("way", SAVED)
+@pytest.mark.thorough
 def test_as_people_save_it(file, tmp_path, way, native):
     content, options = SAVED[way]
     with mapfold.settings(native=native):

@@ -112,6 +112,7 @@ def test_a_failure_names_the_row_and_shows_what_was_read(table, database, native
             list(mapfold.map_reduce(inverse)(rows))
 
 
+@pytest.mark.thorough
 def test_unused_columns_are_not_read(table, on_any_tier):
     column = parquet.ParquetFile(table).metadata.row_group(0).column(1)
     with open(table, "r+b") as file:
@@ -202,6 +203,7 @@ def test_parquet_output_keeps_types(tmp_path, on_any_tier):
     ]
 
 
+@pytest.mark.thorough
 def test_parquet_parts_share_one_schema(tmp_path, anywhere):
     rows = [{"a": None, "s": {"p": 1}}] * 3000 + [{"s": {"q": "x"}, "a": 1}] * 3000 + [{"b": "x"}]
     mapfold.from_records(rows).save(tmp_path / "out", format="parquet")

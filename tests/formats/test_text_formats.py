@@ -82,6 +82,7 @@ def test_a_wrong_guess_at_the_size_loses_nothing(tmp_path, order, patience):
         ("ascii", "surrogateescape", b"a\xc3\xa9\nb"),
     ],
 )
+@pytest.mark.thorough
 def test_encodings_as_in_open(tmp_path, encoding, errors, content, native):
     path = tmp_path / "a"
     path.write_bytes(content)
@@ -165,6 +166,7 @@ def test_lines_are_saved_as_they_were_read(tmp_path, native):
 
 @pytest.mark.parametrize("lines", [LINES, []])
 @pytest.mark.parametrize(("name", "suffix"), SUFFIXES.items())
+@pytest.mark.thorough
 def test_compressed_output(tmp_path, name, suffix, lines, on_any_tier):
     mapfold.from_records(lines).save(tmp_path / "out", compression=name)
     parts = sorted((tmp_path / "out").glob(f"part-*{suffix}"))

@@ -2,11 +2,13 @@
 
 from statistics import mean
 
+import pytest
 from fuzzing.programs import programs, rows
 from fuzzing.trials import native_share
 from hypothesis import Phase, given, settings
 
 
+@pytest.mark.thorough
 def test_random_programs_agree_with_cpython_and_mostly_run_natively():
     shares = []
 

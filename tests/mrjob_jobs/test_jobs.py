@@ -70,6 +70,7 @@ def test_a_subclass_of_str_is_the_same_key():
     assert rows.sortable_key(StrEnum("Colour", "red").red) == "red"
 
 
+@pytest.mark.thorough
 def test_compiled_keys_agree_with_json(scratch):
     class Lines(Words):
         def mapper(self, _, line):

@@ -50,12 +50,14 @@ def test_in_the_calling_process(run, name):
 
 
 @pytest.mark.parametrize("name", [name for name, shape in SHAPES.items() if not shape.counts_tasks])
+@pytest.mark.thorough
 def test_on_workers(run, name):
     with override(workers=2, patience=0, native=False):
         run(name)
 
 
 @pytest.mark.parametrize("name", [name for name, shape in SHAPES.items() if shape.compiles])
+@pytest.mark.thorough
 def test_compiled(run, name):
     with override(workers=2, native=True):
         report = run(name)
@@ -68,6 +70,7 @@ def test_only_lines_that_are_not_utf8_leave_native_code(run):
     assert report.native_records == report.records - 1
 
 
+@pytest.mark.thorough
 def test_spawned_workers_find_the_stand_in(run):
     with override(workers=2, may_fork=False, native=True):
         report = run("inherited")

@@ -124,6 +124,7 @@ def script(tmp_path):
     return start
 
 
+@pytest.mark.thorough
 def test_a_cache_between_processes(script, tmp_path):
     with ThreadPoolExecutor(2) as threads:
         assert [answer[:2] for answer in threads.map(script, ["cache"] * 2)] == [["4", "1"]] * 2

@@ -43,6 +43,7 @@ def sources(tmp_path):
 
 @pytest.mark.parametrize("source", ["lines", "memory", "job"])
 @pytest.mark.parametrize(("reducer", "to"), [(collect, "records"), (None, "records"), (None, "text")])
+@pytest.mark.thorough
 def test_a_mapper_bails_out(sources, source, reducer, to):
     ran = on_both_tiers(map_reduce(stumbling, reducer)(sources[source]), to)
     assert ran.interpreted == {"mapper": BAILING} and ran.native["mapper"] >= len(LINES) - BAILING
@@ -108,6 +109,7 @@ def keyed(_, record):
 
 
 @pytest.mark.parametrize("hard", range(4))
+@pytest.mark.thorough
 def test_the_first_spelling_wins_whichever_tier_saw_it(hard):
     spellings = [1.0, True, 1, (0, -0.0), (False, 0), -0.0, 0, (0.0, False)]
     for turn in range(3):
@@ -179,6 +181,7 @@ def test_a_missed_type_changes_what_the_mapper_emits(mapper):
 
 
 @pytest.mark.parametrize("source", ["lines", "memory", "job", "groups"])
+@pytest.mark.thorough
 def test_a_task_that_mostly_bails_out_moves_to_cpython(tmp_path, source):
     # Had it stayed, the easy records at the end would have run natively.
     lines = ["a", *(f"a ! {number:05}" for number in range(5000)), *["z"] * 10]
@@ -198,6 +201,7 @@ def dividing(_, line):
     yield line, 1 // int(line)
 
 
+@pytest.mark.thorough
 def test_a_failure_is_the_users_own(tmp_path, on_workers):
     (tmp_path / "in").write_text("1\n" * 200_000 + "0\n1\n")
     with override(native=True), pytest.raises(ZeroDivisionError) as caught:

@@ -92,6 +92,7 @@ def _wait_until(condition):
 @linux_only
 @pytest.mark.parametrize("start", ["forked", "spawned"])
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+@pytest.mark.thorough
 def test_an_endless_native_loop_ends_with_its_job(tmp_path, start, stop):
     command = [sys.executable, "-c", ENDLESS, start]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as driver:
@@ -145,6 +146,7 @@ print(saved_text("out"))
 
 @linux_only
 @pytest.mark.parametrize(("megabytes", "native_records"), [(150, 0), (700, 0), (1400, 2)])
+@pytest.mark.thorough
 def test_a_limit_on_address_space(tmp_path, megabytes, native_records):
     assert not run(mapfold.map_reduce(words, total)(["a"])).interpreted
     done = python("-c", LIMITED, megabytes, cwd=tmp_path, PYTHONPATH=os.pathsep.join(sys.path))

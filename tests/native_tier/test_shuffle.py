@@ -43,6 +43,7 @@ def shuffled(pairs, folder, observed=None, native=True):
 
 
 @pytest.mark.parametrize("observed", range(16))
+@pytest.mark.thorough
 def test_every_summary(tmp_path, observed):
     rng = random.Random(observed)
     groups = {
@@ -74,6 +75,7 @@ def test_tables_that_drain_many_times(small_tables, reducer):
     assert not ran.interpreted and all(len(result.output) > 2 for result in ran.rounds[0][1])
 
 
+@pytest.mark.thorough
 def test_a_table_grows_to_many_keys():
     pairs = [(key, 1) for key in awkward_keys(75_000)]
     ran = run(map_reduce(unpack, total)(pairs), workers=1)
@@ -126,6 +128,7 @@ def counted(_, pair):
 
 @pytest.mark.parametrize("odd", [0.1, True])
 @pytest.mark.parametrize("place", [0, 2999])
+@pytest.mark.thorough
 def test_another_type_among_ints_reruns_the_stage(odd, place):
     pairs = [("k", 2**53 + 1)] * 5 + [("j", 1)] * 2995
     pairs[place] = ("k", odd)

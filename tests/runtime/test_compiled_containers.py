@@ -178,6 +178,7 @@ def averages(ints, floats, words):
         ),
     ],
 )
+@pytest.mark.thorough
 def test_agrees_with_cpython(function):
     compiled = Compiled(function, *ROWS[0])
     for row in ROWS:

@@ -133,6 +133,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("function", CASES, ids=lambda function: function.__name__)
+@pytest.mark.thorough
 def test_native_code_agrees_with_cpython(function):
     compiled = Compiled(function, "")
     for text in CASES[function]:

@@ -126,6 +126,7 @@ def test_interpreted(table):
 
 
 @pytest.mark.parametrize("table", TABLES, ids=lambda table: table.name)
+@pytest.mark.thorough
 def test_compiled(table):
     check_compiled(table)
 

@@ -45,6 +45,7 @@ def gather(key, values):
 
 
 @pytest.mark.parametrize("mapper", [objects, by_time])
+@pytest.mark.thorough
 def test_both_tiers_agree_on_objects(mapper, on_workers, tmp_path):
     job = mapfold.map_reduce(mapper, gather)
     with mapfold.settings(native=False):
@@ -56,6 +57,7 @@ def test_both_tiers_agree_on_objects(mapper, on_workers, tmp_path):
     assert repr(expected) == repr(reference(mapper, gather, [(None, n) for n in range(12)], order))
 
 
+@pytest.mark.thorough
 def test_objects_as_records(on_workers, tmp_path):
     job = mapfold.map_reduce(lambda _, visit: [(visit.page, visit.seconds)])
     visits = [Visit("a", 1), Visit("b", 2.5)]

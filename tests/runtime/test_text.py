@@ -123,11 +123,13 @@ TABLES = [
 
 
 @pytest.mark.parametrize("table", TABLES, ids=lambda table: table.name)
+@pytest.mark.thorough
 def test_interpreted(table):
     check_interpreted(table)
 
 
 @pytest.mark.parametrize("table", TABLES, ids=lambda table: table.name)
+@pytest.mark.thorough
 def test_compiled(table):
     check_compiled(table)
 

@@ -41,6 +41,7 @@ FAMILIES = {
 
 @pytest.mark.parametrize("family", FAMILIES)
 @given(data=st.data())
+@pytest.mark.thorough
 def test_bytes_compare_as_keys_do(family, data):
     keys = data.draw(st.lists(FAMILIES[family], min_size=2, max_size=6))
     for a in keys:
