@@ -95,7 +95,9 @@ def test_every_pair_is_checked(tmp_path, observed):
     Pair = namedtuple("Pair", "first second")
     with pytest.raises(BadPairError, match="yielded 'ab', which is not a pair") as caught:
         shuffled(tmp_path, [Pair("a", 1), "ab"], observed)
-    assert caught.value.__notes__ == ["in the mapper, on record 2: 'ab'"]
+    record, code = caught.value.__notes__
+    assert record == "in the mapper, on record 2: 'ab'"
+    assert code.startswith(f"from as_given, at {__file__}, line ") and code.endswith(": yield pair")
     with pytest.raises(BadKeyError, match="memoryview"):
         shuffled(tmp_path, [(Pair(1, b"x"), 1), (Pair(1, memoryview(b"x")), 1)], observed)
 

@@ -1,13 +1,18 @@
 """Settings, which hold for a `with` block in the thread or async task that entered it."""
 
+import math
 import os
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from mapfold.errors import UsageError
 from mapfold.storage.paths import refuse_url
+
+if TYPE_CHECKING:
+    from mapfold.engines.reports import StageReport
 
 _AMOUNT = r"([0-9]{1,20}(?:\.[0-9]+)?) *([kmgt]?)(i?b|i|)"
 
@@ -27,7 +32,8 @@ def settings(
 
     `workers` is the number of processes, by default one per core. `memory` is for all of them together, in
     bytes or as in "256MB" and "2GiB". `scratch` is the folder for temporary files. `attempts` is how often
-    a task is tried if its worker dies. `skip_bad_records` is how many records may be left out because a
+    a task is tried if its worker dies, and giving it sends even a small job to workers.
+    `skip_bad_records` is how many records may be left out because a
     function raises on them. `native=False` keeps functions in CPython, and `True` compiles them however
     small the input.
 
@@ -45,8 +51,24 @@ def settings(
     if scratch is not None:
         refuse_url(os.fspath(scratch))
         scratch = os.path.abspath(scratch)
-    given = {**counts, "memory": memory, "scratch": scratch, "native": native}
+    given: dict[str, Any] = {**counts, "memory": memory, "scratch": scratch, "native": native}
+    if attempts is not None and attempts > 1:
+        given["patience"] = 0  # Only a worker can be replaced, so even a small job must run on one.
     return override(**{name: value for name, value in given.items() if value is not None})
+
+
+def observing(observer: Callable[[tuple["StageReport", ...]], object]) -> AbstractContextManager[None]:
+    """Follow the jobs that run inside a `with` block. `observer` is given a job's stages so far.
+
+    It is called in the job's own thread: as a stage starts and ends, and up to ten times a second between.
+    If it raises, the job is cancelled and leaves nothing behind.
+    """
+    return override(observer=observer)
+
+
+def in_one_process() -> AbstractContextManager[None]:
+    """Keep Python functions in this process and in CPython at any size, where a debugger can see them."""
+    return override(native=False, patience=math.inf, small_size=sys.maxsize)
 
 
 def bytes_of(memory: int | str) -> int:

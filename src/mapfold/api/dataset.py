@@ -14,7 +14,7 @@ from mapfold.api.checking import choice, function_for, whole_number
 from mapfold.api.configuration import in_force
 from mapfold.engines.driver import Report, driving
 from mapfold.engines.options import Options
-from mapfold.errors import UsageError, brief
+from mapfold.errors import UsageError, brief, drop_engine_frames
 from mapfold.plan import composing
 from mapfold.plan.inputs import Records
 from mapfold.plan.nodes import Node
@@ -299,6 +299,7 @@ class Dataset(Generic[T]):
         self,
         folder: str | os.PathLike[str],
         *,
+        overwrite: bool = False,
         format: Literal["text", "csv", "jsonl", "parquet"] = "text",
         compression: Literal["gzip", "bz2", "xz", "zstd"] | None = None,
         columns: Sequence[str] | None = None,
@@ -307,17 +308,20 @@ class Dataset(Generic[T]):
         """Run the job into a new folder of part files, which appears whole or not at all.
 
         Text has a line for each element, and a pair's is `key<TAB>value`. `columns` names those of CSV
-        or Parquet, and `header=False` leaves out CSV's first line.
+        or Parquet, and `header=False` leaves out CSV's first line. With `overwrite`, it takes the place of
+        an earlier job's output once it is complete. Any other folder is left alone.
         """
-        return saving.save(
-            self._plan,
-            self._options(),
-            folder,
-            format=format,
-            compression=compression,
-            columns=columns,
-            header=header,
-        )
+        formatting: dict[str, Any] = {
+            "format": format,
+            "compression": compression,
+            "columns": columns,
+            "header": header,
+        }
+        try:
+            return saving.save(self._plan, self._options(), folder, overwrite=overwrite, **formatting)
+        except Exception as error:
+            drop_engine_frames(error)
+            raise
 
     def explain(self) -> str:
         """Print the job's stages, and how and why each would run. Gives that text, and runs nothing."""

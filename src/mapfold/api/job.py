@@ -30,7 +30,7 @@ class Job(NamedTuple):
         """
         if not inputs:
             raise UsageError("a job needs at least one input")
-        parents = [dataset for given in inputs for dataset in _as_datasets(given)]
+        parents = [dataset for given in inputs for dataset in as_datasets(given)]
         return derived(job_plan(tuple(parent._plan for parent in parents), *self), parents)
 
 
@@ -77,14 +77,14 @@ def map_reduce(
     return Job(mapper, reducer, combiner, sort_values, partitioner)
 
 
-def _as_datasets(given: JobInput) -> list[Dataset[Any]]:
+def as_datasets(given: JobInput) -> list[Dataset[Any]]:
     if isinstance(given, str | os.PathLike):
         pattern = os.fspath(given)
         refuse_url(pattern)
         return [Dataset(Text(pattern))]
     if isinstance(given, list | tuple) and given:
         if all(isinstance(item, os.PathLike) for item in given):
-            return [dataset for path in given for dataset in _as_datasets(path)]
+            return [dataset for path in given for dataset in as_datasets(path)]
         if all(isinstance(item, str) and os.path.isfile(item) for item in given):
             raise UsageError(
                 "every string in this list names a file: write job(*paths) to read the files, "

@@ -6,9 +6,9 @@ from typing import Any
 
 from mapfold.engines.driver import Driver, Report, driving
 from mapfold.engines.options import Options
-from mapfold.errors import UsageError
+from mapfold.errors import UsageError, writing_to
 from mapfold.plan.nodes import Node
-from mapfold.storage.commit import commit, staging_folder
+from mapfold.storage.commit import PART_NAME, output_folder
 from mapfold.storage.formats.compression import SUFFIXES, OutputFile, check_name, new_compressor
 from mapfold.storage.formats.extras import require_extra
 from mapfold.storage.formats.row_files import column_names
@@ -18,11 +18,23 @@ from mapfold.task.sinks import RowSink, TextSink
 FORMATS = ("text", "csv", "jsonl", "parquet")
 
 
-def save(plan: Node, options: Options, folder: str | os.PathLike[str], **formatting: Any) -> Report:
-    """`formatting` is as for `_sink`."""
-    output, sink = os.fspath(folder), _sink(plan, **formatting)
-    with staging_folder(output) as staging, driving(options) as driver:
-        commit(staging, _parts(driver, plan, sink._replace(folder=staging)), output, _suffix(sink))
+def save(
+    plan: Node,
+    options: Options,
+    folder: str | os.PathLike[str],
+    *,
+    overwrite: bool = False,
+    name: str = PART_NAME,
+    **formatting: Any,
+) -> Report:
+    """`name` is a format for a part's number, and `formatting` is as for `_sink`."""
+    if not isinstance(overwrite, bool):
+        raise UsageError(f"overwrite must be True or False, not {overwrite!r}")
+    sink = _sink(plan, **formatting)
+    with output_folder(os.fspath(folder), overwrite) as output, driving(options) as driver:
+        with writing_to(output.staging, "the output"):
+            parts = _parts(driver, plan, sink._replace(folder=output.staging))
+        output.commit(parts, name + _suffix(sink))
         return driver.report()
 
 

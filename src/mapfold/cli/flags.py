@@ -28,3 +28,13 @@ def settings_of(options: Namespace) -> AbstractContextManager[None]:
         skip_bad_records=options.skip_bad_records,
         native=_NATIVE[options.native],
     )
+
+
+def add_overwrite(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--overwrite", action="store_true", help="replace an earlier job's output, once the new is complete"
+    )
+
+
+def add_quiet(parser: ArgumentParser) -> None:
+    parser.add_argument("-q", "--quiet", action="store_true", help="leave out the summary of stages")

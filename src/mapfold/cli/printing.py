@@ -1,4 +1,4 @@
-"""A result on standard output."""
+"""A result on standard output, and its report on standard error."""
 
 import os
 import sys
@@ -15,6 +15,13 @@ def print_result(result: Dataset[Any], **formatting: Any) -> Report | None:
         return write_lines(result._plan, result._options(), write_out, **formatting)
     except ReaderLeft:
         return None
+
+
+def summarise(report: Report | None, quiet: bool = False) -> None:
+    if report is not None:
+        lines = [] if quiet else [report.summary()]
+        lines += (f"{name}: {count}" for name, count in report.counters.items())
+        sys.stderr.writelines(f"{line}\n" for line in lines)
 
 
 class ReaderLeft(Exception):

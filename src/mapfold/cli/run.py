@@ -3,14 +3,16 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
 from types import ModuleType
 from typing import Any
 
 from mapfold.api.dataset import Dataset, explanation
 from mapfold.api.job import Job, map_reduce
 from mapfold.cli import flags, formats, mrjob_script
+from mapfold.cli.errors import debugging
 from mapfold.cli.main import command_parser
-from mapfold.cli.printing import print_result
+from mapfold.cli.printing import print_result, summarise
 from mapfold.engines.driver import Report, driving
 from mapfold.errors import MissingInputError, UsageError
 from mapfold.storage.paths import STANDARD_INPUT
@@ -41,36 +43,55 @@ def _parser() -> ArgumentParser:
     target("--top", type=int, metavar="N", help="chart the N pairs with the largest values")
     add("--explain", action="store_true", help="show how the job would run, instead of running it")
     add("--reducers", type=int, metavar="N", help="partitions of a Go job (default: 10)")
+    add(
+        "--timeout",
+        type=float,
+        metavar="SECONDS",
+        help="how long a Go job's task may be silent before it is tried again",
+    )
+    add("--debug", action="store_true", help="run in one process, and open pdb at a failure")
+    flags.add_overwrite(parser)
+    flags.add_quiet(parser)
     flags.add_settings(parser)
     formats.add_flags(parser)
     return parser
 
 
 def run(options: Namespace) -> None:
+    if options.overwrite and options.output is None:
+        raise UsageError("--overwrite needs an output folder (-o)")
     if options.job.endswith(".go"):
+        if options.debug:
+            raise UsageError("--debug is only for Python jobs")
         from mapfold.cli import go_job
 
         go_job.run(options)
         return
-    if options.reducers is not None:
-        raise UsageError("--reducers is only for Go jobs")
-    with flags.settings_of(options):
+    if options.reducers is not None or options.timeout is not None:
+        raise UsageError("--reducers and --timeout are only for Go jobs")
+    with flags.settings_of(options), debugging() if options.debug else nullcontext():
         records = formats.input_of(options, options.inputs or [STANDARD_INPUT])
-        result, formatting = load_job(options.job)(records), formats.formatting_of(options)
-        if options.input_format == "parquet":
-            # pyarrow imports NumPy, whose idle threads would stop this process from forking its workers.
-            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        if options.explain:
-            print(explanation(result))
-            return
-        if options.output is not None:
-            report: Report | None = result.save(options.output, **formatting)
-        elif options.top is not None:
-            report = _chart(result, options.top)
-        else:
-            report = print_result(result, **formatting)
-    for name, count in report.counters.items() if report else ():
-        print(f"{name}: {count}", file=sys.stderr)
+        result = load_job(options.job)(records)
+        try:
+            summarise(_deliver(result, options), options.quiet)
+        except SystemExit as error:
+            if error.code:
+                raise
+            # A status of zero would say that the output is there.
+            raise UsageError("the job called sys.exit before it had finished") from None
+
+
+def _deliver(result: Dataset[Any], options: Namespace) -> Report | None:
+    formatting = formats.formatting_of(options)
+    if options.input_format == "parquet":
+        # pyarrow imports NumPy, whose idle threads would stop this process from forking its workers.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if options.explain:
+        print(explanation(result))
+        return None
+    if options.output is not None:
+        return result.save(options.output, overwrite=options.overwrite, **formatting)
+    return print_result(result, **formatting) if options.top is None else _chart(result, options.top)
 
 
 def load_job(path: str) -> Job:

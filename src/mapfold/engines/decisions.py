@@ -3,9 +3,12 @@
 Only a job that outgrows the calling process pays for these imports.
 """
 
-from mapfold.plan.chains import captured_by
+from mapfold.engines.mentions import names_mentioned
 from mapfold.plan.nodes import PerTask
 from mapfold.plan.stages import Stage
+
+_DEBUGGERS = frozenset({"breakpoint", "set_trace"})
+_ENDINGS = frozenset("_exit abort kill killpg pthread_kill raise_signal string_at _sigsegv _sigabrt".split())
 
 
 def reason_to_stay(stage: Stage) -> str | None:
@@ -31,6 +34,13 @@ def early_combining(stage: Stage) -> int | None:
 
 def opens_debugger(stage: Stage) -> bool:
     """Time spent at a breakpoint must not send the remaining records to a process with no terminal."""
-    functions = (each for step in stage.steps for each in (step.function, *captured_by(step.function)))
-    codes = (getattr(function, "__code__", None) for function in functions)
-    return any(name in ("breakpoint", "set_trace") for code in codes if code for name in code.co_names)
+    return _mentions(stage, _DEBUGGERS)
+
+
+def may_end_process(stage: Stage) -> bool:
+    """If a worker is ended, its task runs again. If the calling process is, all is lost."""
+    return _mentions(stage, _ENDINGS)
+
+
+def _mentions(stage: Stage, names: frozenset[str]) -> bool:
+    return not names.isdisjoint(names_mentioned(step.function for step in stage.steps))

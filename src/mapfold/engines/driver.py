@@ -4,29 +4,39 @@ A small stage starts in the calling process. When the job's patience runs out, t
 two records and workers take the rest, so no record is seen twice.
 """
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import pairwise
+from math import inf
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any, Protocol
 
 from mapfold.engines.budget import Budget
-from mapfold.engines.decisions import early_combining, opens_debugger, reason_to_stay
+from mapfold.engines.decisions import early_combining, may_end_process, opens_debugger, reason_to_stay
+from mapfold.engines.input_checks import holding_still
 from mapfold.engines.inputs import joined, open_input
-from mapfold.engines.local import CannotShip, LocalEngine
+from mapfold.engines.local import LocalEngine
 from mapfold.engines.options import Options
+from mapfold.engines.progress import Progress
+from mapfold.engines.reports import Report as Report
+from mapfold.engines.schedule import Schedule, run_in_turn
 from mapfold.engines.storing import Storing
+from mapfold.errors import AttemptFailedError, CannotShip, drop_engine_frames, writing_to
 from mapfold.plan.inputs import Input
 from mapfold.plan.nodes import Node, Stored
+from mapfold.plan.programs import Program
 from mapfold.plan.stages import Stage, final_stage
+from mapfold.runtime.summaries import COUNT
 from mapfold.storage.keys import note_class
+from mapfold.storage.paths import File
 from mapfold.storage.runs import Run, partition_bounds
-from mapfold.storage.scratch import scratch_folder, unique_path
-from mapfold.task.crew import Crew
+from mapfold.storage.scratch import SCRATCH_FILES, scratch_folder
 from mapfold.task.running import Result, SharedStateChanged, Task, compiled, run_task
 from mapfold.task.shuffle import NotCombinable
 from mapfold.task.sinks import RecordSink, RunSink, Sink
+from mapfold.task.skipping import Skipped
 from mapfold.task.sources import KeyRange, PageSource, Source
 
 # Spare tasks even out the workers' loads, where they add little to a shuffle: when a small input has proved
@@ -34,28 +44,35 @@ from mapfold.task.sources import KeyRange, PageSource, Source
 _SMALL_TASKS_PER_WORKER = 4
 # Records are slow if the calling process got through fewer than this before its patience ran out.
 _FEW_RECORDS = 10_000
+# Even in a large job, a stage this small gets a moment in the calling process before it is compiled.
+_TINY_SIZE = 256 << 10
+_TINY_PATIENCE = 0.05
 
 
-class Report(NamedTuple):
-    """What a job did. `records` and `native_records` count the inputs of every mapper in it."""
+class Engine(Protocol):
+    """Where tasks run when they leave the calling process."""
 
-    records: int
-    native_records: int
-    spilled_bytes: int
-    retries: int
-    skipped: list[Any]
-    counters: dict[str, int]
+    progress: Progress
+
+    def run(self, tasks: Sequence[Task]) -> list[Result]:
+        """The results that count, in input order, as `engines.schedule.Schedule` defines them."""
+
+    def close(self) -> None:
+        """Stop the workers. A later `run` starts others."""
 
 
 class Driver:
-    def __init__(self, options: Options, scratch: str, engine: LocalEngine) -> None:
+    def __init__(self, options: Options, scratch: str, engine: Engine) -> None:
         self.scratch = scratch
         self.options = options
         self.budget = Budget(options.memory, options.worker_count)
-        self._engine = engine
+        self._engine, self._progress = engine, engine.progress
         self._patience = options.patience
         self._records = self._native_records = self._spilled_bytes = 0
         self._counters: dict[str, int] = {}
+        self._skipped: list[Skipped] = []
+        # The files that each step is about to read, by its identity.
+        self._files: dict[int, list[File]] = {}
 
     def run(self, plan: Node, sink: Sink) -> list[Any]:
         """Send a plan's pairs to the sink. Gives the output of its last tasks, in order."""
@@ -68,9 +85,11 @@ class Driver:
 
     def run_stage(self, stage: Stage, sink: Sink) -> list[Any]:
         """Run a stage and those that it needs. Gives the output of its tasks, in order."""
+        if isinstance(stage.step.function, Program):
+            return self._run_program(stage, sink)
         sources = self.sources_of(stage)
-        with self._engine.progress.stage(str(stage.step), sources):
-            return self._accept(stage, self._run_tasks(stage, sources, sink))
+        with self._following(stage, sources) as size:
+            return self._accept(stage, self._run_tasks(stage, sources, size, sink))
 
     def run_until(
         self, stage: Stage, source: Source, sink: Sink, enough: int, patience: float
@@ -81,28 +100,44 @@ class Driver:
         """
         started = monotonic()
         has_deadline = patience > 0 and stage.is_divisible and not opens_debugger(stage)
-        result = run_task(
-            self._task(stage, source, sink), started + patience if has_deadline else None, enough
-        )
-        return self._accept(stage, [result]), result.progress.rest, monotonic() - started
+        with self._following(stage, [source]):
+            task = self._task(stage, source, sink)
+            result = self._run_here(task, started + patience if has_deadline else None, enough)
+            rest = result.progress.rest
+            self._progress.leave_unread(0 if rest is None else rest.size)
+            return self._accept(stage, [result]), rest, monotonic() - started
 
     def try_on_workers(self, stage: Stage, sources: list[Source], sink: Sink) -> list[Any] | None:
-        """The output for these sources, or None if anything failed, in which case nothing has counted."""
-        with suppress(Exception), self._engine.progress.stage(str(stage.step), sources):
-            return self._accept(stage, self._run_on_workers(stage, sources, sink, is_slow=False))
-        return None
+        """The output for these sources, or None if a function failed, in which case nothing has counted."""
+        try:
+            with self._following(stage, sources):
+                return self._accept(stage, self._run_on_workers(stage, sources, [], sink))
+        except AttemptFailedError:  # What killed the workers would kill this process.
+            raise
+        except Exception:
+            return None
 
     def stop_workers(self) -> None:
         self._engine.close()
 
     def report(self) -> Report:
-        counters = dict(sorted(self._counters.items()))
-        return Report(self._records, self._native_records, self._spilled_bytes, 0, [], counters)
+        stages, counters = tuple(self._progress.stages), dict(sorted(self._counters.items()))
+        retries = sum(stage.retries for stage in stages)
+        return Report(
+            self._records,
+            self._native_records,
+            self._spilled_bytes,
+            retries,
+            list(self._skipped),
+            counters,
+            stages,
+        )
 
     def sources_of(self, stage: Stage) -> list[Source]:
         """Open the stage's inputs, which runs the stages that it needs."""
         sources: list[Source] = []
         runs: list[Run] = []
+        files: list[File] = []
         for origin in stage.inputs:
             if isinstance(origin, Stored):
                 sources.append(PageSource.of(origin.pages, 0 if origin.numbered else None))
@@ -114,71 +149,104 @@ class Driver:
                 runs += self.run_stage(origin, sink)
             else:
                 sources.append(PageSource.of(self.run_stage(origin, RecordSink(self.scratch))))
+        self._files.setdefault(id(stage.step), []).extend(files)
         if runs:
             bounds = partition_bounds(runs) if stage.is_partitioned else [None]
             sources += (KeyRange(runs, low or b"", high) for low, high in pairwise([None, *bounds]))
         return [source for source in joined(sources) if source.size]
 
-    def _run_tasks(self, stage: Stage, sources: list[Source], sink: Sink) -> list[Result]:
-        results: list[Result] = []
-        if sum(source.size for source in sources) > self.options.small_size or self.options.native is True:
-            self._patience = 0
-        elif opens_debugger(stage) or (self.options.worker_count == 1 and self._patience > 0):
-            return self._run_here(stage, sources, sink)
-        while sources and self._patience > 0:
+    @contextmanager
+    def _following(self, stage: Stage, sources: Sequence[Source]) -> Iterator[int]:
+        """Watch a stage's progress, and its files. Gives the size of its input."""
+        size = sum(source.size for source in sources)
+        with self._progress.stage(stage, size), holding_still(self._files.pop(id(stage.step), ())):
+            yield size
+
+    def _run_program(self, stage: Stage, sink: Sink) -> list[Any]:
+        from mapfold.engines.programs import program_tasks
+
+        tasks = [
+            task._replace(memory=self.budget.share, scratch=self.scratch)
+            for task in program_tasks(self, stage, sink)
+        ]
+        with self._following(stage, [task.source for task in tasks]):
+            return self._accept(stage, self._engine.run(tasks))
+
+    def _run_tasks(self, stage: Stage, sources: list[Source], size: int, sink: Sink) -> list[Result]:
+        done: list[Result] = []
+        patience = self._patience_for(stage, size)
+        while sources and patience > 0:
             started = monotonic()
-            deadline = started + self._patience if stage.is_divisible else None
-            result = run_task(self._task(stage, sources.pop(0), sink), deadline)
-            self._patience -= monotonic() - started
-            results.append(result)
-            if result.progress.rest is not None and result.progress.rest.size:
-                sources.insert(0, result.progress.rest)
-        return results + self._share(stage, sources, sink, results)
+            deadline = started + patience if stage.is_divisible and patience < inf else None
+            done.append(self._run_here(self._task(stage, sources.pop(0), sink, done), deadline))
+            if patience < inf:
+                spent = monotonic() - started
+                patience, self._patience = patience - spent, self._patience - spent
+            if (rest := done[-1].progress.rest) is not None and rest.size:
+                sources.insert(0, rest)
+        if sources and not reason_to_stay(stage):
+            with suppress(SharedStateChanged, CannotShip):
+                return done + self._share(stage, sources, done, sink)
+        # Never speculative: what a function does to this process's state cannot be taken back.
+        for source in sources:
+            done.append(self._run_here(self._task(stage, source, sink, done)))
+        return done
 
-    def _share(self, stage: Stage, sources: list[Source], sink: Sink, done: list[Result]) -> list[Result]:
-        """Run the rest of a stage on workers, if its functions allow."""
-        if not sources or reason_to_stay(stage):
-            return self._run_here(stage, sources, sink)
-        is_slow = 0 < sum(result.progress.records for result in done) < _FEW_RECORDS
-        run = partial(self._run_on_workers, stage, sources, is_slow=is_slow)
-        try:
-            if isinstance(sink, RunSink) and all(result.only_ints for result in done):
-                with suppress(NotCombinable):
-                    results = run(sink._replace(observed=early_combining(stage)))
-                    if all(each.only_ints for each in results) or not any(
-                        each.has_combined for each in results
-                    ):
-                        return results
-            return run(sink)
-        except (SharedStateChanged, CannotShip):
-            pass
-        return self._run_here(stage, sources, sink)
+    def _patience_for(self, stage: Stage, size: int) -> float:
+        """How many seconds the stage may spend in the calling process."""
+        options = self.options
+        if size > options.small_size or options.native is True:
+            self._patience = 0
+            return 0
+        if options.patience == inf or opens_debugger(stage):
+            return inf
+        if not options.patience or may_end_process(stage):
+            return 0
+        if self._patience > 0 and options.worker_count == 1:
+            return inf
+        least = min(options.patience, _TINY_PATIENCE)
+        if self._patience < least and size <= _TINY_SIZE and not _may_hold_repeats(stage):
+            return least
+        return self._patience
 
-    def _run_on_workers(self, stage: Stage, sources: list[Source], sink: Sink, is_slow: bool) -> list[Result]:
-        native = self.options.native is not False
+    def _share(self, stage: Stage, sources: list[Source], done: list[Result], sink: Sink) -> list[Result]:
+        """Run the rest of a stage on workers, combining early if that proves exact."""
+        run = partial(self._run_on_workers, stage, sources, done)
+        if isinstance(sink, RunSink) and all(result.only_ints for result in done):
+            with suppress(NotCombinable):
+                results = run(sink._replace(observed=early_combining(stage)))
+                if all(each.only_ints for each in results) or not any(each.has_combined for each in results):
+                    return results
+        return run(sink)
+
+    def _run_on_workers(
+        self, stage: Stage, sources: list[Source], done: list[Result], sink: Sink
+    ) -> list[Result]:
+        model = self._task(stage, sources[0], sink, done)._replace(
+            native=self.options.native is not False, may_divide=stage.is_divisible
+        )
         # Sources of one kind share their code, which forked workers then inherit.
-        models = {source.kind: source for source in sources}
-        tasks = {
-            kind: compiled(self._task(stage, source, sink)._replace(native=native))
-            for kind, source in models.items()
-        }
-        if not stage.is_divisible:
-            return self._engine.run([tasks[source.kind]._replace(source=source) for source in sources])
-        is_interpreted = not stage.step.has_state and all(task.shapes is None for task in tasks.values())
-        parts = self._divide(sources, small=is_slow or (is_interpreted and stage.step.role == "reducer"))
-        return self._run_crew([tasks[part.kind]._replace(source=part) for part in parts])
+        examples = {source.kind: source for source in sources}
+        tasks = {kind: compiled(model._replace(source=source)) for kind, source in examples.items()}
+        if stage.is_divisible:
+            is_slow = 0 < sum(result.progress.records for result in done) < _FEW_RECORDS
+            is_interpreted = not stage.step.has_state and all(task.shapes is None for task in tasks.values())
+            sources = self._divide(
+                sources, small=is_slow or (is_interpreted and stage.step.role == "reducer")
+            )
+        return self._engine.run([tasks[source.kind]._replace(source=source) for source in sources])
 
-    def _run_crew(self, tasks: list[Task]) -> list[Result]:
-        """Run tasks on workers, and then whatever they hand back. The results are in input order."""
-        workers = self.options.worker_count
-        crew = Crew(unique_path(self.scratch, "crew"), max(0, len(tasks) - workers))
-        results = self._engine.run([task._replace(crew=crew) for task in tasks])
-        ordered = []
-        for task, result in zip(tasks, results, strict=True):
-            ordered.append(result)
-            if (rest := result.progress.rest) is not None:
-                ordered += self._run_crew([task._replace(source=part) for part in rest.divide(workers)])
-        return ordered
+    def _run_here(self, task: Task, deadline: float | None = None, enough: int | None = None) -> Result:
+        schedule = Schedule([task], self.options, self._progress.retrying)
+        return run_in_turn(schedule, partial(run_task, deadline=deadline, enough=enough))[0]
+
+    def _task(self, stage: Stage, source: Source, sink: Sink, done: Sequence[Result] = ()) -> Task:
+        """`done` is what the stage has done already."""
+        task = Task(source, stage.step, sink, memory=self.budget.share, scratch=self.scratch)
+        if not self.options.skip_bad_records or stage.step.role != "mapper":
+            return task
+        skipped = len(self._skipped) + sum(len(result.skipped) for result in done)
+        return task._replace(may_skip=self.options.skip_bad_records - skipped)
 
     def _divide(self, sources: list[Source], small: bool) -> list[Source]:
         sizes = [source.size for source in sources]
@@ -198,6 +266,7 @@ class Driver:
             self._count(stage, result)
             for name, kind in result.key_classes:
                 note_class(key_classes, name, kind)
+        self._progress.count(results)
         return [item for result in results for item in result.output]
 
     def _count(self, stage: Stage, result: Result) -> None:
@@ -207,12 +276,15 @@ class Driver:
         self._spilled_bytes += result.spilled_bytes
         for name, amount in result.counters.items():
             self._counters[name] = self._counters.get(name, 0) + amount
+        for skipped in result.skipped:
+            self._skipped.append(skipped)
+            self._progress.warn(f"skipped {skipped}")
 
-    def _run_here(self, stage: Stage, sources: list[Source], sink: Sink) -> list[Result]:
-        return [run_task(self._task(stage, source, sink)) for source in sources]
 
-    def _task(self, stage: Stage, source: Source, sink: Sink) -> Task:
-        return Task(source, stage.step, sink, memory=self.budget.share, scratch=self.scratch)
+def _may_hold_repeats(stage: Stage) -> bool:
+    """A few bytes can stand for any number of values that were only counted."""
+    origins = (origin for origin in stage.inputs if isinstance(origin, Stage))
+    return any((early_combining(origin) or 0) & COUNT for origin in origins)
 
 
 @contextmanager
@@ -221,6 +293,10 @@ def driving(options: Options) -> Iterator[Driver]:
     with scratch_folder(options.scratch) as scratch:
         engine = LocalEngine(options, scratch)
         try:
-            yield Driver(options, scratch, engine)
+            with writing_to(os.path.dirname(scratch), SCRATCH_FILES):
+                yield Driver(options, scratch, engine)
+        except Exception as error:
+            drop_engine_frames(error)
+            raise
         finally:
             engine.close()

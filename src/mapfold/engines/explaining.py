@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from functools import reduce
 
-from mapfold.engines.decisions import early_combining, reason_to_stay
+from mapfold.engines.decisions import early_combining, may_end_process, reason_to_stay
 from mapfold.engines.options import Options
 from mapfold.engines.previews import describe, preview
 from mapfold.plan.nodes import PerTask, Streaming
+from mapfold.plan.programs import Program
 from mapfold.plan.stages import Origin, Pending, Shuffle, Stage, Step
 from mapfold.runtime.shapes import widened
 from mapfold.runtime.summaries import COUNT, MAX, MIN, SUM
@@ -43,6 +44,8 @@ def _details(stage: Stage, options: Options, emitted: dict[int, Shapes | None]) 
     observed = None if reason else early_combining(stage)
 
     def judge(step: Step, source: Kind, shapes: Shapes | None, sink: Sink) -> Verdict:
+        if isinstance(step.function, Program):
+            return Verdict("an outside program", [])
         if reason or options.native is False:
             return Verdict("CPython" if reason else "CPython, because native=False", [])
         if isinstance(step.function, PerTask):
@@ -55,7 +58,9 @@ def _details(stage: Stage, options: Options, emitted: dict[int, Shapes | None]) 
         yield f"runs: as one task, in order, in the calling process, because {reason}"
     else:
         count = options.worker_count
-        yield f"runs: on {count} worker{'s' * (count > 1)}, or in the calling process while the job is small"
+        never_here = isinstance(stage.step.function, Program) or may_end_process(stage)
+        unless = "" if never_here else ", or in the calling process while the job is small"
+        yield f"runs: on {count} worker{'s' * (count > 1)}{unless}"
     sink = RunSink("", observed=observed) if stage.shuffle else RecordSink("")
     found = judge(stage.step, *_input_of(stage, emitted), sink)
     yield from _tier_lines("tier", found)

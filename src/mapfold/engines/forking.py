@@ -1,6 +1,5 @@
-"""Workers forked for one stage. They inherit its tasks and compiled code, and are sent only task numbers."""
+"""Workers forked for one stage. They inherit its tasks and compiled code, and are sent only numbers."""
 
-import fcntl
 import os
 import select
 import signal
@@ -9,129 +8,133 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
-from mapfold.engines.progress import Gauge, Progress
-from mapfold.engines.worker import attempt, flush_output, prepare, result_of
-from mapfold.errors import WorkerDiedError
+from mapfold.engines.progress import Gauges
+from mapfold.engines.schedule import Attempt
+from mapfold.engines.worker import Worker, attempt, flush_output, prepare
 from mapfold.storage import pickling
-from mapfold.task.running import Result, Task
 
 assert sys.platform == "linux"
 
 _NUMBER_SIZE = 8
 
 
-def run_forked(tasks: Sequence[tuple[Task, Gauge]], count: int, progress: Progress) -> list[Result]:
-    workers: dict[int, _Worker] = {}
-    results: dict[int, Result] = {}
-    waiting = iter(range(len(tasks)))
-    poller = select.poll()
-    milliseconds = progress.longest_wait and 1000 * progress.longest_wait
-    flush_output()
-    try:
-        for _ in range(min(count, len(tasks))):
-            worker = _Worker(tasks, list(workers.values()))
-            workers[worker.outcomes] = worker
+class ForkedWorkers:
+    """`attempts` may grow. A worker knows those that were there when it was forked."""
+
+    def __init__(self, attempts: Sequence[Attempt], gauges: Gauges) -> None:
+        self._attempts, self._gauges = attempts, gauges
+        self._all: list[_Forked] = []
+        self._idle: list[_Forked] = []
+
+    def assign(self, attempt: Attempt) -> Worker:
+        worker = self._idle.pop() if self._idle else None
+        if worker is None or attempt.number >= worker.known or worker.has_ended():
+            if worker:
+                worker.kill()
+            self._close([each for each in self._all if each.is_killed])
+            flush_output()
+            worker = _Forked(self._attempts, self._gauges, self._all)
+            self._all.append(worker)
+        worker.send(attempt.number)
+        return worker
+
+    def wait(self, busy: Sequence["_Forked"], seconds: float) -> Sequence[Worker]:
+        poller = select.poll()
+        for worker in busy:
             poller.register(worker.outcomes, select.POLLIN)
-            worker.assign(next(waiting))
-        while len(results) < len(tasks):
-            progress.refresh()
-            for descriptor, _ in poller.poll(milliseconds):
-                worker = workers[descriptor]
-                results[worker.task] = result_of(worker.receive())
-                if (number := next(waiting, None)) is None:
-                    poller.unregister(descriptor)
-                    worker.kill()
-                else:
-                    worker.assign(number)
-    finally:
-        for worker in workers.values():
+        ready = dict(poller.poll(1000 * seconds))
+        return [worker for worker in busy if worker.outcomes in ready]
+
+    def release(self, worker: "_Forked", is_needed: bool) -> None:
+        if is_needed and not worker.is_killed:
+            self._idle.append(worker)
+        else:
             worker.kill()
-        for worker in workers.values():
+
+    def end_round(self) -> None:
+        for worker in self._all:
+            worker.kill()
+        self._close(list(self._all))
+
+    def _close(self, killed: list["_Forked"]) -> None:
+        for worker in killed:
             worker.reap()
+            self._all.remove(worker)
             worker.close_pipes()
-    return [results[number] for number in range(len(tasks))]
 
 
-class _Worker:
-    def __init__(self, tasks: Sequence[tuple[Task, Gauge]], siblings: Sequence["_Worker"]) -> None:
+class _Forked(Worker):
+    def __init__(self, attempts: Sequence[Attempt], gauges: Gauges, siblings: Sequence["_Forked"]) -> None:
         orders, self._orders = os.pipe()
         self.outcomes, outcomes = os.pipe()
         lifeline, self._lifeline = os.pipe()
-        self.task = -1
+        self.known = len(attempts)
+        self.is_killed = self._is_reaped = False
         self._status: int | None = None
         driver = os.getpid()
         self._pid = os.fork()
         if self._pid == 0:
-            _serve(tasks, orders, outcomes, lifeline, driver, [self, *siblings])
+            _serve(attempts, gauges, (orders, outcomes, lifeline), driver, [self, *siblings])
         for descriptor in (orders, outcomes, lifeline):
             os.close(descriptor)
 
-    def assign(self, task: int) -> None:
-        self.task = task
-        with suppress(BrokenPipeError):  # `receive` will say how it died.
-            os.write(self._orders, task.to_bytes(_NUMBER_SIZE))
+    def send(self, number: int) -> None:
+        with suppress(BrokenPipeError):  # Its outcome will say how it died.
+            os.write(self._orders, number.to_bytes(_NUMBER_SIZE))
 
     def receive(self) -> bytes:
-        try:
-            return _read(self.outcomes, int.from_bytes(_read(self.outcomes, _NUMBER_SIZE)))
-        except EOFError:
-            self.kill()
-            status = self.reap()
-        how = (
-            f"was killed by signal {-status} ({signal.strsignal(-status)})"
-            if status < 0
-            else f"exited with status {status}"
-        )
-        hint = ", which often means that memory ran out" if status == -signal.SIGKILL else ""
-        raise WorkerDiedError(f"a worker died: it {how}{hint}")
+        return _read(self.outcomes, int.from_bytes(_read(self.outcomes, _NUMBER_SIZE)))
 
     def kill(self) -> None:
-        if self._status is None:
+        self.is_killed = True
+        if not self._is_reaped:
             with suppress(ProcessLookupError):
                 os.kill(self._pid, signal.SIGKILL)
 
-    def reap(self) -> int:
-        if self._status is None:
-            self._status = 0
-            with suppress(ChildProcessError):  # The program may be ignoring SIGCHLD.
-                self._status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+    def has_ended(self) -> bool:
+        return self._wait(os.WNOHANG)
+
+    def reap(self) -> int | None:
+        self._wait(0)
         return self._status
 
     def close_pipes(self) -> None:
         for descriptor in (self._orders, self.outcomes, self._lifeline):
             os.close(descriptor)
 
+    def _wait(self, flags: int) -> bool:
+        if not self._is_reaped:
+            with suppress(ChildProcessError):  # The program may be ignoring SIGCHLD.
+                pid, status = os.waitpid(self._pid, flags)
+                if not pid:
+                    return False
+                self._status = os.waitstatus_to_exitcode(status)
+            self._is_reaped = True
+        return True
+
 
 def _serve(
-    tasks: Sequence[tuple[Task, Gauge]],
-    orders: int,
-    outcomes: int,
-    lifeline: int,
+    attempts: Sequence[Attempt],
+    gauges: Gauges,
+    pipes: tuple[int, int, int],
     driver: int,
-    inherited: Sequence[_Worker],
+    inherited: Sequence[_Forked],
 ) -> NoReturn:
     try:
-        prepare()
+        orders, outcomes, lifeline = pipes
         for worker in inherited:
             worker.close_pipes()
-        _die_with_driver(lifeline)
+        prepare(lifeline)
         pickling.inherit()
         with open(outcomes, "wb") as replies:
             while os.getppid() == driver:
-                task, gauge = tasks[int.from_bytes(_read(orders, _NUMBER_SIZE))]
-                with gauge.reporting():
-                    outcome = attempt(task)
+                number = int.from_bytes(_read(orders, _NUMBER_SIZE))
+                with gauges.gauge(number).reporting():
+                    outcome = attempt(attempts[number].task)
                 replies.write(len(outcome).to_bytes(_NUMBER_SIZE) + outcome)
                 replies.flush()
     finally:
         os._exit(1)
-
-
-def _die_with_driver(lifeline: int) -> None:
-    """Have the kernel kill this process when the pipe's other end closes, whatever code it is in."""
-    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
-    fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
-    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 
 def _read(descriptor: int, size: int) -> bytes:

@@ -1,9 +1,12 @@
 """What a run may use."""
 
 import os
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mapfold.engines.budget import workers_within
+
+if TYPE_CHECKING:
+    from mapfold.engines.reports import Observer
 
 
 class Options(NamedTuple):
@@ -17,6 +20,7 @@ class Options(NamedTuple):
     attempts: int = 4
     skip_bad_records: int = 0
     shows_progress: bool = True
+    observer: "Observer | None" = None
 
     # The most input for one task. Large tasks combine more, and leave fewer runs to merge.
     split_size: int = 512 << 20
@@ -27,6 +31,8 @@ class Options(NamedTuple):
     # A ceiling on a join's broadcast side, and the stored size up to which it is a plain dict.
     broadcast_size: int = 1 << 40
     dict_size: int = 1 << 20
+    # Seconds that a failure waits for one in earlier input.
+    grace: float = 3.0
     may_fork: bool = True
 
     @property

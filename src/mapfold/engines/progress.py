@@ -1,6 +1,6 @@
-"""A line of progress on the terminal, for a job that takes over a second.
+"""Following a job's stages: for its report, for an observer, and as a line on the terminal.
 
-It has no thread, which would stop workers from forking. The driver redraws while it waits for workers,
+It has no thread, which would stop workers from forking. The driver refreshes while it waits for workers,
 and between the blocks of a task that it runs itself. Workers write how far they are into a small file.
 """
 
@@ -11,9 +11,12 @@ from contextlib import contextmanager, suppress
 from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
+from mapfold.engines.reports import Observer, StageReport
+from mapfold.plan.programs import Program
+from mapfold.plan.stages import Stage
 from mapfold.storage import meter
 from mapfold.storage.scratch import unique_path
-from mapfold.task.running import Task
+from mapfold.task.running import Result
 from mapfold.task.sources import Source
 
 if TYPE_CHECKING:
@@ -25,96 +28,171 @@ _SLOT_SIZE = 8
 
 
 class Gauge(NamedTuple):
-    """Where one task says how much it has read. With no `path`, nobody is looking."""
+    """Where one attempt says how much it has read. With no `path`, nobody is looking."""
 
     path: str | None = None
     slot: int = 0
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
-        if self.path is None:
-            yield
-            return
         done = 0
 
         def report(amount: int) -> None:
             nonlocal done
             done += amount
-            file.seek(self.slot * _SLOT_SIZE)
-            file.write(done.to_bytes(_SLOT_SIZE))
+            # A full disk is for the task to report, if it matters.
+            with suppress(OSError), open(self.path or "", "r+b", buffering=0) as file:
+                file.seek(self.slot * _SLOT_SIZE)
+                file.write(done.to_bytes(_SLOT_SIZE))
 
-        with open(self.path, "r+b", buffering=0) as file, meter.listening(report):
+        with meter.listening(report if self.path else None):
             yield
 
 
+class Gauges:
+    """How much has been read by attempts that run elsewhere, each known by its number."""
+
+    def __init__(self, path: str | None = None) -> None:
+        self._path = path
+        self._sizes: dict[int, int] = {}
+        self._ended = 0
+        if path:
+            open(path, "xb").close()
+
+    def gauge(self, number: int) -> Gauge:
+        return Gauge(self._path, number)
+
+    def begin(self, number: int, source: Source) -> None:
+        if self._path:
+            self._sizes[number] = source.size
+
+    def end(self, number: int, counts: bool) -> None:
+        if self._path:
+            self._ended += self._read([number]) if counts else 0
+            del self._sizes[number]
+
+    def total(self) -> int:
+        return self._ended + self._read(list(self._sizes))
+
+    def _read(self, numbers: list[int]) -> int:
+        if not self._path:
+            return 0
+        done = 0
+        with open(self._path, "rb") as file:
+            for number in numbers:
+                file.seek(number * _SLOT_SIZE)
+                # A combiner reads its task's runs, which takes the gauge past the task's size.
+                done += min(int.from_bytes(file.read(_SLOT_SIZE)), self._sizes[number])
+        return done
+
+
 class Progress:
-    """One job's progress. Off a terminal it does nothing."""
+    """One job's progress. The terminal shows it only if that `is_wanted`, and the job takes over a second."""
 
-    def __init__(self, scratch: str, is_wanted: bool) -> None:
-        self._is_on = is_wanted and _has_terminal()
+    def __init__(self, scratch: str, is_wanted: bool, observer: Observer | None = None) -> None:
+        self.stages: list[StageReport] = []
+        self._draws, self._observer = is_wanted and _has_terminal(), observer
+        self._is_live = self._draws or observer is not None
         self._scratch = scratch
-        self._next_draw = monotonic() + _QUIET_SECONDS
+        self._first_draw, self._next_refresh = monotonic() + _QUIET_SECONDS, 0.0
         self._line: StatusLine | None = None
-        self._stages = self._size = self._done = 0
-        self._name, self._started = "", 0.0
-        self._gauges, self._task_sizes = "", list[int]()
-
-    @property
-    def longest_wait(self) -> float | None:
-        """How many seconds may pass between calls of `refresh`."""
-        return _SECONDS_BETWEEN_DRAWS if self._is_on else None
+        # By identity. Each stage is held, so that no other can come to have its address.
+        self._indexes: dict[int, tuple[int, Stage]] = {}
+        self._index = self._done = 0
+        self._started = 0.0
+        self._gauges = Gauges()
 
     @contextmanager
-    def stage(self, name: str, sources: Sequence[Source]) -> Iterator[None]:
-        """Follow a stage through its input. Leaving erases the line, so that output starts clean."""
-        self._stages += 1
-        self._name, self._started = f"stage {self._stages}: {name}", monotonic()
-        self._size, self._done = sum(source.size for source in sources if self._is_on), 0
+    def stage(self, stage: Stage, size: int) -> Iterator[None]:
+        """Follow a stage through this much input. One that runs in instalments has one report for all."""
+        self._index, _ = self._indexes.setdefault(id(stage), (len(self.stages), stage))
+        if self._index == len(self.stages):
+            self.stages.append(
+                StageReport(str(stage.step), is_program=isinstance(stage.step.function, Program))
+            )
+        self._done, self._started = self._current.bytes, monotonic() - self._current.seconds
+        self._update(bytes=self._done + size, is_finished=False)
+        self._notify()
         try:
-            with meter.listening(self._advance if self._is_on else None):
+            with meter.listening(self.advance if self._is_live else None):
                 yield
         finally:
-            if self._line:
-                self._line.erase()
+            self._erase()
+        self._update(bytes_done=self._current.bytes, seconds=monotonic() - self._started, is_finished=True)
+        self._notify()
+
+    def count(self, results: Sequence[Result]) -> None:
+        """These are the current stage's, and they count."""
+        now = self._current
+        self._update(
+            records=now.records + sum(result.progress.records for result in results),
+            native_records=now.native_records + sum(result.progress.native_records for result in results),
+            skipped=now.skipped + sum(len(result.skipped) for result in results),
+            tasks=now.tasks + len(results),
+        )
+
+    def leave_unread(self, size: int) -> None:
+        """The current stage stopped this far short of its input's end."""
+        self._update(bytes=self._current.bytes - size)
+
+    def retrying(self, error: Exception, attempt: int) -> None:
+        self._update(retries=self._current.retries + 1)
+        cause = str(error).partition("\n")[0].rstrip(":")
+        self.warn(f"{cause}; starting attempt {attempt}")
+
+    def warn(self, message: str) -> None:
+        import logging
+
+        self._erase()
+        logging.getLogger("mapfold").warning("mapfold: %s", message)
 
     @contextmanager
-    def watching(self, tasks: Sequence[Task]) -> Iterator[list[Gauge]]:
-        """A gauge for each of some tasks that run elsewhere. If they fail, what they read does not count."""
-        if not self._is_on:
-            yield [Gauge()] * len(tasks)
-            return
-        path, sizes = unique_path(self._scratch, "gauges"), [task.source.size for task in tasks]
-        with open(path, "xb") as file:
-            file.write(bytes(_SLOT_SIZE * len(sizes)))
-        self._gauges, self._task_sizes = path, sizes
+    def watching(self) -> Iterator[Gauges]:
+        """Gauges for some tasks that run elsewhere. If they fail, what they read does not count."""
+        self._gauges = Gauges(unique_path(self._scratch, "gauges") if self._is_live else None)
         try:
-            yield [Gauge(path, slot) for slot in range(len(sizes))]
-            self._done += self._done_elsewhere()
+            yield self._gauges
+            self._done += self._gauges.total()
         finally:
-            self._task_sizes = []
+            self._gauges = Gauges()
 
-    def _advance(self, amount: int) -> None:
+    def advance(self, amount: int) -> None:
         self._done += amount
         self.refresh()
 
     def refresh(self) -> None:
-        if not self._is_on or (now := monotonic()) < self._next_draw:
+        if not self._is_live or (now := monotonic()) < self._next_refresh:
             return
-        self._next_draw = now + _SECONDS_BETWEEN_DRAWS
+        self._next_refresh = now + _SECONDS_BETWEEN_DRAWS
+        done = min(self._done + self._gauges.total(), self._current.bytes)
+        self._update(bytes_done=done, seconds=now - self._started)
+        self._notify()
+        if self._draws and now >= self._first_draw:
+            self._draw(self._current)
+
+    @property
+    def _current(self) -> StageReport:
+        return self.stages[self._index]
+
+    def _update(self, **fields: float) -> None:
+        self.stages[self._index] = self._current._replace(**fields)  # type: ignore[arg-type]
+
+    def _notify(self) -> None:
+        if self._observer:
+            self._observer(tuple(self.stages))
+
+    def _draw(self, stage: StageReport) -> None:
         if self._line is None:
             from mapfold.engines.status_line import StatusLine
 
             self._line = StatusLine()
         if _is_in_foreground():
-            done = min(self._done + self._done_elsewhere(), self._size)
-            self._line.draw(self._name, done, self._size, now - self._started)
+            name = f"stage {self._index + 1}: {stage.name}"
+            self._line.draw(name, stage.bytes_done, stage.bytes, stage.seconds)
 
-    def _done_elsewhere(self) -> int:
-        if not self._task_sizes:
-            return 0
-        with open(self._gauges, "rb") as file:
-            # A combiner reads its task's runs, which takes the gauge past the task's size.
-            return sum(min(int.from_bytes(file.read(_SLOT_SIZE)), size) for size in self._task_sizes)
+    def _erase(self) -> None:
+        if self._line:
+            self._line.erase()
 
 
 def _has_terminal() -> bool:

@@ -1,42 +1,110 @@
-"""All-or-nothing output: parts gather in a hidden folder, and one rename makes it the output."""
+"""All-or-nothing output: what may be replaced, which parts count, and who wins a race.
 
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+How a store stages parts and publishes them is up to its `Destination`.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Protocol
 
 from mapfold.errors import OutputExistsError, UsageError
+from mapfold.storage.local_output import LocalFolder
 from mapfold.storage.paths import refuse_url
-from mapfold.storage.scratch import temporary_folder
+
+SUCCESS = "_SUCCESS"
+PART_NAME = "part-{:05}"
+
+# What jobs write, here or in Hadoop or Spark, and what a file manager leaves in any folder that it shows.
+_JOBS_FILE = r"_SUCCESS|(part(-[mr])?|mr-out)-\d+([.-][\w.-]+)?|\.(_SUCCESS|part-[\w.-]+)\.crc|\.DS_Store"
+
+
+class Destination(Protocol):
+    def contents(self) -> list[str] | None:
+        """The names in it, with a slash after a folder's. None if it is absent, and [""] if it is no folder."""
+
+    def version(self) -> object:
+        """A value that changes whenever it is published, or None if it holds no finished output."""
+
+    def staging(self) -> AbstractContextManager[str]:
+        """Where tasks write their parts, out of readers' sight. Leaving removes what was not published."""
+
+    def publish(self, staging: str, names: Mapping[str, str], replacing: object) -> bool:
+        """Make these parts the output, each under its new name, unless the version is no longer `replacing`.
+
+        Any other file in `staging` is from an attempt that does not count.
+        """
+
+
+class Output:
+    """An output that is being written. Tasks put their parts in `staging`."""
+
+    def __init__(self, path: str, overwrite: bool) -> None:
+        self.staging = ""
+        self.destination = _destination_of(path)
+        self._path, self._overwrite = path, overwrite
+        self._version = self.destination.version()
+        self._refuse_what_is_there()
+
+    def commit(self, parts: Sequence[str], name: str = PART_NAME) -> None:
+        """Publish `parts`, in order. `name` is a format for each one's number."""
+        names = {part: name.format(number) for number, part in enumerate(parts)}
+        if (version := self.destination.version()) in (self._version, None):
+            self._refuse_what_is_there()
+            if self.destination.publish(self.staging, names, version):
+                return
+        raise OutputExistsError(
+            f"the output {self._path!r} already exists: another job finished it while this one ran"
+        )
+
+    def _refuse_what_is_there(self) -> None:
+        names = self.destination.contents()
+        if names is None:
+            return
+        if not self._overwrite:
+            raise OutputExistsError(
+                f"the output {self._path!r} already exists: remove it, choose another folder, "
+                "or replace it with overwrite=True (--overwrite)"
+            )
+        if reason := _reason_to_keep(names):
+            raise OutputExistsError(
+                f"{self._path!r} already exists and is not a job's output, so it is not overwritten: {reason}"
+            )
 
 
 @contextmanager
-def staging_folder(output: str) -> Iterator[str]:
-    """Where tasks write their parts: beside `output`, so on the same file system."""
-    refuse_url(output)
-    if not output:
+def output_folder(path: str, overwrite: bool = False) -> Iterator[Output]:
+    """Whatever stands in the way is refused at once. Leaving without a `commit` changes nothing."""
+    output = Output(path, overwrite)
+    with output.destination.staging() as output.staging:
+        yield output
+
+
+def _destination_of(path: str) -> Destination:
+    refuse_url(path)
+    if not path:
         raise UsageError("the output folder's name is empty")
-    _refuse_existing(output)
-    parent = os.path.dirname(os.path.abspath(output))
-    os.makedirs(parent, exist_ok=True)
-    with temporary_folder(parent, ".mapfold", 0o777) as staging:
-        yield staging
+    return LocalFolder(path, SUCCESS)
+
+
+def _reason_to_keep(names: list[str]) -> str | None:
+    import re
+
+    if names == [""]:
+        return "it is not a folder that can be read"
+    if foreign := sorted(name for name in names if not re.fullmatch(_JOBS_FILE, name)):
+        return f"it holds {foreign[0]!r}"
+    return f"it has no {SUCCESS}" if names and SUCCESS not in names else None
+
+
+_open: dict[str, Output] = {}
+
+
+@contextmanager
+def staging_folder(path: str) -> Iterator[str]:
+    with output_folder(path) as output:
+        _open[output.staging] = output
+        yield output.staging
 
 
 def commit(staging: str, parts: Sequence[str], output: str, suffix: str = "") -> None:
-    """Publish `parts` in order. Any other file in `staging` is from an attempt that does not count."""
-    for name in set(os.listdir(staging)).difference(map(os.path.basename, parts)):
-        os.unlink(os.path.join(staging, name))
-    for number, part in enumerate(parts):
-        os.rename(part, os.path.join(staging, f"part-{number:05}{suffix}"))
-    open(os.path.join(staging, "_SUCCESS"), "xb").close()
-    _refuse_existing(output)
-    try:
-        os.rename(staging, os.path.abspath(output))
-    except OSError:
-        _refuse_existing(output)
-        raise
-
-
-def _refuse_existing(output: str) -> None:
-    if os.path.lexists(os.path.abspath(output)):
-        raise OutputExistsError(f"the output {output!r} already exists: remove it or choose another folder")
+    _open.pop(staging).commit(parts, PART_NAME + suffix)

@@ -2,7 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
+
+from mapfold.errors import writing_to
+from mapfold.storage.temporary import temporary_folder
+
+SCRATCH_FILES = "temporary files (set scratch= or --scratch to move them)"
 
 
 def unique_path(folder: str, prefix: str) -> str:
@@ -26,27 +31,14 @@ def read_range(path: str, start: int, end: int) -> bytes:
 
 
 @contextmanager
-def temporary_folder(parent: str, prefix: str, mode: int) -> Iterator[str]:
-    """A new folder for files only, removed on leaving unless it has been renamed."""
-    folder = unique_path(os.path.abspath(parent), prefix)
-    owner = os.getpid()
-    os.mkdir(folder, mode)
-    try:
-        yield folder
-    finally:
-        if os.getpid() == owner:
-            with suppress(FileNotFoundError):
-                for name in os.listdir(folder):
-                    os.unlink(os.path.join(folder, name))
-                os.rmdir(folder)
-
-
-@contextmanager
 def scratch_folder(parent: str | None) -> Iterator[str]:
+    """A new folder in `parent`, or in the system's temporary folder. See `storage.temporary` for its end."""
     if parent is None:
         parent = _system_temporary_folder()
-    os.makedirs(parent, exist_ok=True)
-    with temporary_folder(parent, "mapfold", 0o700) as folder:
+    with ExitStack() as stack:
+        with writing_to(parent, SCRATCH_FILES, always=True):
+            os.makedirs(parent, exist_ok=True)
+            folder = stack.enter_context(temporary_folder(parent, "mapfold", 0o700))
         yield folder
 
 

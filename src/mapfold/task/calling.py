@@ -5,12 +5,21 @@ from itertools import chain, islice
 from types import GeneratorType
 from typing import Any
 
-from mapfold.errors import BadPairError, brief
+from mapfold.errors import (
+    BadKeyError,
+    BadPairError,
+    RunDifferently,
+    brief,
+    frames_of,
+    is_out_of_room,
+    is_users,
+)
 from mapfold.plan.nodes import Streaming
 from mapfold.plan.stages import Step
 from mapfold.runtime.counters import Tally
 from mapfold.storage.pairs import NotAPair, as_pair
 from mapfold.task.shuffle import NotCombinable
+from mapfold.task.skipping import Skipper
 from mapfold.task.sources import Batch, Source
 
 Write = Callable[[Iterable[Any]], None]
@@ -21,13 +30,18 @@ class Calls:
     """One pass of a function over a batch. It stops after the record that makes `should_stop` true."""
 
     def __init__(self, step: Step, batch: Batch, should_stop: Stop | None = None) -> None:
-        self._step = step
+        self._step, self._function = step, step.function
         self._batch = batch
         self._should_stop = should_stop
         self.started = 0
         self.record: tuple[Any, Any] = (None, None)
         self.stopped_early = False
         self._result: object = None
+
+    def skip_with(self, tally: Tally, has_emitted: bool = False) -> None:
+        """Leave out bad records, if this tally is one that allows it."""
+        if isinstance(tally, Skipper) and self._step.role == "mapper" and callable(self._function):
+            self._function = tally.guarded(self._function, self._batch, lambda: self.started - 1, has_emitted)
 
     def feed(self, write: Write) -> None:
         """Hand what the function yields to `write`, which checks each item with `as_pair`.
@@ -39,18 +53,37 @@ class Calls:
                 write(chain.from_iterable(self._results()))
             except NotAPair as refusal:
                 raise self._not_pairs(self._origin_of(*refusal.args)) from None
-        except NotCombinable:
+        except (NotCombinable, RunDifferently):
             raise
         except Exception as error:
-            if self.started:
-                error.add_note(
-                    f"in the {self._step.role}, on {self._batch.locate(self.started - 1, *self.record)}"
-                )
+            if self.started and not is_out_of_room(error):
+                self._explain(error)
             raise
+
+    def _explain(self, error: Exception) -> None:
+        error.add_note(f"in the {self._step.role}, on {self._batch.locate(self.started - 1, *self.record)}")
+        if isinstance(error, BadKeyError | BadPairError) and (code := self._code_behind(error)):
+            error.add_note(code)
+
+    def _code_behind(self, error: Exception) -> str | None:
+        """Where the user's code gave what was refused. The refusal's own traceback may not pass there."""
+        places = [(entry.tb_frame.f_code.co_filename, entry.tb_lineno) for entry in frames_of(error)]
+        if code := getattr(self._step.function, "__code__", None):
+            places.append((code.co_filename, code.co_firstlineno))
+        if type(self._result) is GeneratorType and (frame := self._result.gi_frame):
+            places.insert(len(places) - 1, (frame.f_code.co_filename, frame.f_lineno))
+        for filename, line in places:
+            if is_users(filename):
+                from linecache import getline
+
+                source = getline(filename, line).strip()
+                name = str(self._step).partition(" ")[2]
+                return f"from {name}, at {filename}, line {line}{': ' if source else ''}{source}"
+        return None
 
     def _results(self) -> Iterator[Iterator[Any]]:
         # Not `starmap`, which would take a StopIteration from the function for the end of the records.
-        function, should_stop = self._step.function, self._should_stop
+        function, should_stop = self._function, self._should_stop
         assert callable(function)
         for record in self._batch.records:
             self.started += 1
@@ -122,6 +155,7 @@ def replay(step: Step, batch: Batch, write: Write, tally: Tally, pairs: int, inc
     """Run one record or group, less the `pairs` and `increments` that have already counted. Gives its key."""
     tally.skip = increments
     calls = Calls(step, batch)
+    calls.skip_with(tally, has_emitted=pairs > 0)
     try:
         calls.feed(lambda items: write(islice(map(as_pair, items), pairs, None)))
     finally:

@@ -5,6 +5,7 @@ tasks start large, and one that is far behind when a worker falls idle hands bac
 """
 
 import os
+from contextlib import suppress
 from time import monotonic
 from typing import NamedTuple
 
@@ -16,17 +17,19 @@ _LEAST_SHARE_LEFT = 0.125
 
 
 class Crew(NamedTuple):
-    """Tasks that run together, of which `queued` wait for a worker. Each adds a byte to `path` when done."""
+    """Tasks that run together. There is a file at `path` while a worker has nothing to do."""
 
     path: str
-    queued: int
 
-    def report_done(self) -> None:
-        with open(self.path, "ab") as file:
-            file.write(b".")
+    def offer_help(self, is_offered: bool) -> None:
+        with suppress(OSError):
+            if is_offered:
+                open(self.path, "ab").close()
+            else:
+                os.unlink(self.path)
 
     def has_idle_worker(self) -> bool:
-        return os.path.exists(self.path) and os.path.getsize(self.path) > self.queued
+        return os.path.exists(self.path)
 
 
 class Pace:

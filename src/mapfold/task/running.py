@@ -1,12 +1,14 @@
 """A task, and how it runs."""
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from mapfold.errors import NeedsInterpreter, RunDifferently
 from mapfold.plan.nodes import PerTask, Streaming
+from mapfold.plan.programs import Program
 from mapfold.plan.stages import Step
 from mapfold.runtime.counters import Tally
 from mapfold.storage.allowance import DEFAULT_SHARE, granted
@@ -17,7 +19,8 @@ from mapfold.task.calling import Calls, Stop, StreamingCall, write_extra
 from mapfold.task.crew import Crew, Pace
 from mapfold.task.shuffle import Grouper
 from mapfold.task.sinks import RunSink, Sink, Writer
-from mapfold.task.sources import KeyRange, Source, is_cheap_to_resume
+from mapfold.task.skipping import Skipped, Skipper
+from mapfold.task.sources import KeyRange, Source, TableSource, is_cheap_to_resume
 
 if TYPE_CHECKING:
     from mapfold.task.native.choosing import Shapes
@@ -27,7 +30,8 @@ class Task(NamedTuple):
     """It pickles, and it can be run again alone.
 
     `native` says whether its functions may be compiled. Its step is if it has `shapes` to compile it for.
-    With a `crew`, it may stop early so that idle workers can share the rest.
+    With a `crew`, it may stop early so that idle workers can share the rest. Its source can be cut anywhere
+    if it `may_divide`. `may_skip` is how many bad records it may leave out, if that is allowed at all.
     """
 
     source: Source
@@ -38,6 +42,8 @@ class Task(NamedTuple):
     crew: Crew | None = None
     memory: int = DEFAULT_SHARE
     scratch: str | None = None
+    may_divide: bool = False
+    may_skip: int | None = None
 
 
 class Progress(NamedTuple):
@@ -49,7 +55,7 @@ class Progress(NamedTuple):
 
 
 class Result(NamedTuple):
-    """`output` is what the sink gives. For the last three fields, see `noting_classes` and `Grouper`."""
+    """`output` is what the sink gives. See `noting_classes` and `Grouper` for what concerns a shuffle."""
 
     output: list[Any]
     progress: Progress
@@ -58,14 +64,11 @@ class Result(NamedTuple):
     only_ints: bool = True
     has_combined: bool = False
     spilled_bytes: int = 0
+    skipped: Sequence[Skipped] = ()
 
 
-class SharedStateChanged(Exception):
+class SharedStateChanged(RunDifferently):
     """A worker's copy of a function's captured state changed, so the stage must run in the driver."""
-
-
-class SessionChanged(Exception):
-    """A session's state changed while native code may have held a copy, so its task must run in CPython."""
 
 
 def run_task(task: Task, deadline: float | None = None, enough: int | None = None) -> Result:
@@ -73,19 +76,30 @@ def run_task(task: Task, deadline: float | None = None, enough: int | None = Non
 
     It stops early once `time.monotonic` passes `deadline`, or a record file has `enough` pairs.
     """
-    with granted(task.memory, task.scratch) as allowed:
-        return _run(task, deadline, enough)._replace(spilled_bytes=allowed.spilled_bytes)
+    tally = Tally() if task.may_skip is None else Skipper(task.may_skip, isinstance(task.source, TableSource))
+    with suppress(NeedsInterpreter), granted(task.memory, task.scratch) as allowed, tally.active():
+        if isinstance(task.step.function, Program):
+            result = _run_program(task, tally)
+        else:
+            result = _run_function(task, tally, deadline, enough)
+        skipped = tally.finish() if isinstance(tally, Skipper) else ()
+        return result._replace(spilled_bytes=allowed.spilled_bytes, skipped=skipped)
+    return run_task(task._replace(native=False, shapes=None), deadline, enough)
 
 
-def _run(task: Task, deadline: float | None, enough: int | None) -> Result:
-    tally = Tally()
+def _run_program(task: Task, tally: Tally) -> Result:
+    from mapfold.task.programs.running import run_program
+
+    output, records = run_program(task.source, task.step, task.sink)
+    return Result(output, Progress(records, records), tally.counters, only_ints=False)
+
+
+def _run_function(task: Task, tally: Tally, deadline: float | None, enough: int | None) -> Result:
     writer = task.sink.open()
-    with tally.active(), noting_classes(isinstance(writer, Grouper)) as classes:
+    with noting_classes(isinstance(writer, Grouper)) as classes:
         with _in_session(task, writer) as ready:
             ready = compiled(ready) if task.step.has_state else task
             progress = _apply(ready, writer, tally, _stop_at(deadline, enough, writer))
-        if task.crew:
-            task.crew.report_done()
         output: list[Any] = writer.finish()
         if isinstance(task.sink, RunSink) and task.sink.combiner:
             output = _combine(output, task._replace(step=task.sink.combiner, crew=None), tally)
@@ -118,10 +132,7 @@ def run_in_worker(task: Task) -> Result:
     combiner = task.sink.combiner if isinstance(task.sink, RunSink) else None
     functions = [step.function for step in (task.step, combiner) if step and callable(step.function)]
     before = list(map(state_digest, functions))
-    try:
-        result = run_task(task)
-    except SessionChanged:
-        result = run_task(task._replace(native=False, shapes=None))
+    result = run_task(task)
     if list(map(state_digest, functions)) != before:
         raise SharedStateChanged
     return result
@@ -144,25 +155,25 @@ def _in_session(task: Task, writer: Writer) -> Iterator[Task]:
     before = ready.native and state_digest(function)
     yield ready
     if ready.native and state_digest(function) != before:
-        raise SessionChanged
+        raise NeedsInterpreter
     write_extra(task.step, closing() if closing else None, writer.write, "the end of its task")
 
 
 def _apply(task: Task, writer: Writer, tally: Tally, should_stop: Stop | None = None) -> Progress:
     """Pass the task's source through its function into `writer`. This is where a tier is chosen."""
     if task.shapes is None:
-        return interpret(task, writer, should_stop)
+        return interpret(task, writer, tally, should_stop)
     from mapfold.task.native.tier import NativePass
 
     records, native_records, rest = NativePass(task.step, task.source, task.shapes, task.sink, tally).run(
         writer
     )
     if rest is not None:
-        records += interpret(task._replace(source=rest, crew=None), writer).records
+        records += interpret(task._replace(source=rest, crew=None), writer, tally).records
     return Progress(records, native_records)
 
 
-def interpret(task: Task, writer: Writer, should_stop: Stop | None = None) -> Progress:
+def interpret(task: Task, writer: Writer, tally: Tally, should_stop: Stop | None = None) -> Progress:
     """The CPython tier."""
     if isinstance(task.step.function, Streaming):
         call = StreamingCall(task.source, should_stop)
@@ -172,6 +183,7 @@ def interpret(task: Task, writer: Writer, should_stop: Stop | None = None) -> Pr
     pace = Pace(task.crew, task.source.size) if task.crew and is_cheap_to_resume(task.source) else None
     for batch, resume in task.source.batches():
         calls = Calls(task.step, batch, should_stop)
+        calls.skip_with(tally)
         calls.feed(writer.write)
         records += calls.started
         if calls.stopped_early:
