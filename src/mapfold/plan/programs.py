@@ -24,12 +24,14 @@ class Reads(NamedTuple):
     frames  key frame, value frame               key frame, a frame for each value, the size 0xFFFFFFFF
     ======  ===================================  ========================================================
 
-    A text file gives only "values": its own bytes, less a byte-order mark, with line feeds for endings.
+    A text file's lines are its own bytes, less a byte-order mark, with line feeds for endings. In "pairs",
+    a line's key is what stands before `line_key` in it, or if that is None, its offset.
     `WholeFiles` give only "frames": the name, and the bytes.
     """
 
     form: Literal["values", "pairs", "frames"] = "values"
     separator: bytes = b"\t"
+    line_key: bytes | None = None
 
 
 class Writes(NamedTuple):
@@ -70,7 +72,7 @@ class Arrangement(NamedTuple):
     "text"    Hadoop's hash of the key's bytes
     "parts"   Hadoop's hash of its `partition_parts`
     "fnv"     its 32-bit FNV-1a hash
-    "prefix"  its first four bytes, as a big-endian number. They stay in the key.
+    "prefix"  its first `prefix_size` bytes, as a big-endian number. They stay in the key.
 
     Otherwise the engine cuts the keys into ranges. Keys are in the order of their `order_parts`, and then
     in byte order. `separator` divides a key into the fields that parts count.
@@ -81,6 +83,11 @@ class Arrangement(NamedTuple):
     partition_parts: tuple[KeyPart, ...] = ()
     order_parts: tuple[KeyPart, ...] = ()
     separator: bytes = b"\t"
+
+    @property
+    def prefix_size(self) -> int:
+        """The bytes that a partition's number takes."""
+        return 0 if self.partitions in (None, 1) else 1 if (self.partitions or 0) <= 256 else 4
 
 
 class Assignment(NamedTuple):
@@ -112,6 +119,8 @@ class Program(NamedTuple):
     arrangement: Arrangement = Arrangement()
     files: Mapping[str, str] = {}
     stays: bool = False
+    # A folder whose other names it sees too, on a machine that has that folder.
+    borrows: str | None = None
     # Additions to the worker's own environment.
     environment: Callable[[Assignment], Mapping[str, str]] | None = None
     # How many tasks share a mapper's input, at most, or "each" for one task a record or whole file.
@@ -121,6 +130,8 @@ class Program(NamedTuple):
     explain_failure: Callable[[str], str] | None = None
     # Hadoop starts a reducer that has no input, but drops what it prints.
     is_mute_without_input: bool = False
+    # The names of counters for the records or groups that it is sent, and for the pairs that it writes.
+    counts: tuple[str, ...] = ()
 
     # Set by planning, and by the engine.
     shuffles_for: Arrangement | None = None

@@ -1,0 +1,1 @@
+"""Tasks whose function is an outside program: see `plan.programs`."""
