@@ -13,11 +13,18 @@ from mapfold.task.sinks import RecordSink
 from mapfold.task.sources import MemorySource, PageSource, Source, TableSlice, TableSource, TextSource
 
 
-def open_input(node: Input, scratch: str, workers: int = 1, reader: object = None) -> list[Source]:
-    """`reader` is the function that will be given the records. Columns that it cannot see are not read."""
+def open_input(
+    node: Input, scratch: str, workers: int = 1, reader: object = None, found: list[File] | None = None
+) -> list[Source]:
+    """`reader` is the function that will be given the records. Columns that it cannot see are not read.
+
+    The files that are to be read are added to `found`.
+    """
     node.claim()
     if isinstance(node, Files):
         files = [file for pattern in node.patterns for file in find_files(pattern, scratch)]
+        if found is not None:
+            found += files
         return joined(file_sources(node, files, scratch, workers, reader))
     assert isinstance(node, Records)
     if isinstance(node.records, list | tuple | range):

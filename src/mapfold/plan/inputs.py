@@ -1,16 +1,16 @@
 """The leaves of a plan."""
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Protocol
 
 from mapfold.errors import UsageError
 from mapfold.storage.formats.lines import Lines
 from mapfold.storage.formats.streams import Decoding
-from mapfold.storage.paths import STANDARD_INPUT, refuse_url
+from mapfold.storage.paths import STANDARD_INPUT, File, refuse_url
 
 if TYPE_CHECKING:
-    from mapfold.storage.formats.csv_heads import Csv
-    from mapfold.storage.formats.sqlite import Sqlite
+    from mapfold.storage.formats.csv_heads import AfterHeader, Csv
+    from mapfold.storage.formats.tables import Table
 
 
 class Input:
@@ -50,7 +50,7 @@ class Text(Files):
     def __init__(
         self,
         patterns: str | Iterable[str],
-        syntax: "Lines | Csv | None" = None,
+        syntax: "Lines | Csv | AfterHeader | None" = None,
         decoding: Decoding | None = None,
     ) -> None:
         super().__init__(patterns)
@@ -71,8 +71,14 @@ class ParquetFiles(Files):
         self.columns = columns
 
 
+class Selection(Protocol):
+    """Which rows of a database are read. `used` are the only columns that the job can look at."""
+
+    def opened(self, file: File, used: Collection[str] | None, scratch: str) -> "Table": ...
+
+
 class Databases(Files):
-    def __init__(self, patterns: Iterable[str], selection: "Sqlite") -> None:
+    def __init__(self, patterns: Iterable[str], selection: Selection) -> None:
         super().__init__(patterns)
         self.selection = selection
 

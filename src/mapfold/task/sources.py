@@ -30,6 +30,7 @@ class Batch(NamedTuple):
 
     records: Iterable[tuple[Any, Any]]
     locate: Callable[[int, Any, Any], str]
+    block: Block | None = None
 
 
 # Given how many of a batch's records are done and the last one's key: the source of all that follows.
@@ -40,7 +41,7 @@ def block_batch(block: Block) -> Batch:
     def locate(index: int, _: object, value: object) -> str:
         return f"{block.file.place(block.record(index).offset)}: {brief(value)}"
 
-    return Batch(zip(repeat(block.file.name), block.values()), locate)
+    return Batch(zip(repeat(block.file.name), block.values()), locate, block)
 
 
 def rows_batch(table: Table, rows: Rows) -> Batch:

@@ -6,10 +6,11 @@ used many times, but no `Column` may be on both sides of a join, so pass one sid
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from mapfold.languages.relational.expressions import TRUE, Aggregation, Column, Expression, SortKey
+from mapfold.plan.operations.caching import Cache
 
 if TYPE_CHECKING:
     from mapfold.api.dataset import Dataset
@@ -240,16 +241,27 @@ class Limit(Unary):
 
 @dataclass(frozen=True, eq=False)
 class Pipe(Unary):
-    """Writes each row's `line` to a shell command. The lines that it prints are the column `output`."""
+    """Writes each row's `line` to a shell command. The lines that it prints are the column `output`.
+
+    It runs in a folder of its own, where it sees what `folder` holds, and `files` as (name, path).
+    """
 
     line: Expression
     command: str
     output: Column
     folder: str | None = None
+    files: tuple[tuple[str, str], ...] = ()
 
     @property
     def columns(self) -> Columns:
         return (self.output,)
+
+
+@dataclass(frozen=True, eq=False)
+class Cached(Unary):
+    """Computed by the first job that needs it, and kept for as long as this object lives."""
+
+    cache: Cache = field(default_factory=Cache)
 
 
 @dataclass(frozen=True, eq=False)

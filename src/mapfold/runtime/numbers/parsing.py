@@ -40,7 +40,7 @@ from mapfold.runtime.numbers.powers import (
 from mapfold.runtime.text.unicode import decimal_value, decode, is_space, within
 
 _EACH_BYTE = 0x0101010101010101
-_ZEROS = ord("0") * _EACH_BYTE
+ZEROS = ord("0") * _EACH_BYTE
 _HIGH_BITS = wrap(0x80 * _EACH_BYTE)
 _LOWER_CASE = 0x20 * _EACH_BYTE
 
@@ -54,19 +54,19 @@ _MOST_DIGITS = 19  # that an unsigned word holds
 
 
 @unchecked
-def _last_digits(address: Address, size: int) -> int:
+def last_digits(address: Address, size: int) -> int:
     """One to eight bytes, each less "0", moved to the top of a word so that zeros lead."""
-    return shift_left(load_i64(address) ^ _ZEROS, 64 - size * 8)
+    return shift_left(load_i64(address) ^ ZEROS, 64 - size * 8)
 
 
 @unchecked
-def _non_digits(digits: int) -> int:
+def non_digits(digits: int) -> int:
     """The high bit of each byte above 9. Only the lowest one that is set can be trusted."""
     return (wrap(digits + 0x76 * _EACH_BYTE) | digits) & _HIGH_BITS
 
 
 @unchecked
-def _combine(digits: int) -> int:
+def combined_digits(digits: int) -> int:
     """The number that eight digits make: neighbours join into twos, then fours, then one."""
     twos = shift_right(wrap(digits * (10 << 8 | 1)), 8) & 0x00FF00FF00FF00FF
     fours = shift_right(wrap(twos * (100 << 16 | 1)), 16) & 0x0000FFFF0000FFFF
@@ -77,9 +77,9 @@ def _combine(digits: int) -> int:
 def parse_int(text: str) -> int:
     size = text_size(text)
     if unsigned_less(size - 1, 8):
-        digits = _last_digits(text_address(text), size)
-        if not _non_digits(digits):
-            return _combine(digits)
+        digits = last_digits(text_address(text), size)
+        if not non_digits(digits):
+            return combined_digits(digits)
     return _parse_long_int(text_address(text), size)
 
 
@@ -87,13 +87,15 @@ def parse_int(text: str) -> int:
 def parse_float(text: str) -> float:
     size = text_size(text)
     if unsigned_less(size - 2, 7):
-        digits = _last_digits(text_address(text), size)
-        point = trailing_zeros(_non_digits(digits)) & 0x78  # in bits; 64 if there is none
+        digits = last_digits(text_address(text), size)
+        point = trailing_zeros(non_digits(digits)) & 0x78  # in bits; 64 if there is none
         has_point = shift_right(digits, point & 63) & 0xFF == _POINT ^ _ZERO
         joined = shift_left(digits & low_bits(point), 8) | digits & ~low_bits(point + 8)
         digits = select(has_point, joined, digits)
-        if not _non_digits(digits):
-            return to_float(_combine(digits)) / float_power_of_ten(select(has_point, 7 - (point >> 3), 0))
+        if not non_digits(digits):
+            return to_float(combined_digits(digits)) / float_power_of_ten(
+                select(has_point, 7 - (point >> 3), 0)
+            )
     return _parse_long_float(text_address(text), size)
 
 
@@ -102,10 +104,10 @@ def parse_float(text: str) -> float:
 def _read_digits(at: Address, end: Address, value: int) -> tuple[Address, int]:
     """Where a run of digits ends, and `value` with them appended, which wraps past 64 bits."""
     while True:
-        count = trailing_zeros(_non_digits(load_i64(at) ^ _ZEROS)) >> 3
+        count = trailing_zeros(non_digits(load_i64(at) ^ ZEROS)) >> 3
         count = select(count > end - at, end - at, count)
         if count:
-            value = wrap(value * int_power_of_ten(count) + _combine(_last_digits(at, count)))
+            value = wrap(value * int_power_of_ten(count) + combined_digits(last_digits(at, count)))
         at += count
         if count < 8:
             return at, value

@@ -105,6 +105,16 @@ def truth(text: str) -> bool:
     return word in ("true", "yes", "1")
 
 
+class AfterHeader(NamedTuple):
+    """The lines of each file, but for the first `skipped`."""
+
+    skipped: int
+
+    def examined(self, file: TextFile) -> TextFile | None:
+        offset, data = _top(file, self.skipped)
+        return file._replace(first=offset) if data else None
+
+
 def _top(file: TextFile, skipped: int) -> tuple[int, bytearray]:
     """The offset of the line after the `skipped` ones, and enough whole lines from there to judge by."""
     offset, data = 0, bytearray()

@@ -1,0 +1,221 @@
+"""`runtime.fields` in native code. One pass notes where fields end, and each is read only when asked for."""
+
+from typing import Any
+
+from mapfold.runtime import fields
+from mapfold.runtime.dates.gregorian import EPOCH_ORDINAL, is_valid_date, to_ordinal
+from mapfold.runtime.intrinsics import (
+    VECTOR,
+    Address,
+    allocate,
+    bail,
+    count_bits,
+    drop_lowest_bit,
+    float_bits,
+    float_from_bits,
+    load_i64,
+    load_u8,
+    load_u32,
+    low_bits,
+    match_byte,
+    select,
+    shift_left,
+    shift_right,
+    store_i64,
+    text_address,
+    text_size,
+    trailing_zeros,
+    unlikely,
+    unsigned_less,
+)
+from mapfold.runtime.markers import outlined, replaces, unchecked
+from mapfold.runtime.numbers.parsing import ZEROS, combined_digits, last_digits, non_digits, parse_float
+from mapfold.runtime.numbers.powers import int_power_of_ten
+from mapfold.runtime.text.search import find_text, is_constant_byte
+from mapfold.runtime.text.views import piece
+
+_NOTHING = -(1 << 63)
+_PLUS, _MINUS, _POINT, _ZERO, _SPACE, _E = b"+-.0 e"
+_NAN, _INF = (int.from_bytes(name, "little") for name in (b"NaN", b"Inf"))
+_MOST_DIGITS = 18
+_DROPPED_BITS = 29
+_SMALLEST_NORMAL, _LARGEST = 2.0**-126, 3.4028234e38
+
+
+@replaces(fields.cut)
+@unchecked
+def cut(line: str, delimiter: str, count: int) -> tuple[str, Address, int, int]:
+    """The line, where its fields end, how many were found, and the delimiter's size.
+
+    Before the first end stands that of a field which would precede the line.
+    """
+    ends = allocate(8 * (count + 2 + VECTOR))
+    store_i64(ends, -text_size(delimiter))
+    if is_constant_byte(delimiter):
+        byte = load_u8(text_address(delimiter))
+        return line, ends, _note_bytes(text_address(line), text_size(line), byte, count, ends + 8), 1
+    return line, ends, _note_texts(line, delimiter, count, ends + 8), text_size(delimiter)
+
+
+@outlined
+@unchecked
+def _note_bytes(start: Address, size: int, byte: int, count: int, ends: Address) -> int:
+    """Ends are written four at a time, needed or not, which spares mispredicted branches."""
+    found = offset = 0
+    while found < count and offset < size:
+        stops = match_byte(start + offset, byte) & low_bits(size - offset)
+        at, found = ends + 8 * found, found + count_bits(stops)
+        while stops:
+            stops = _note(at + 8, offset, _note(at, offset, stops))
+            stops = _note(at + 24, offset, _note(at + 16, offset, stops))
+            at += 32
+        offset += VECTOR
+    store_i64(ends + 8 * found, size)
+    return found + 1
+
+
+@unchecked
+def _note(at: Address, offset: int, stops: int) -> int:
+    store_i64(at, offset + trailing_zeros(stops))
+    return drop_lowest_bit(stops)
+
+
+@outlined
+@unchecked
+def _note_texts(line: str, delimiter: str, count: int, ends: Address) -> int:
+    found = offset = 0
+    while found < count and offset <= text_size(line):
+        size = find_text(text_address(line) + offset, text_size(line) - offset, delimiter)
+        offset = text_size(line) if size < 0 else offset + size
+        store_i64(ends + 8 * found, offset)
+        found, offset = found + 1, offset + text_size(delimiter)
+    return found
+
+
+@replaces(fields.field_of)
+@unchecked
+def field_of(fields: Any, index: int, null_text: str | None) -> str | None:
+    line, ends, found, gap = fields
+    if unlikely(index >= found):
+        return None
+    field = piece(line, load_i64(ends + 8 * index) + gap, load_i64(ends + 8 * (index + 1)))
+    return None if null_text is not None and unlikely(field == null_text) else field
+
+
+@replaces(fields.fixed_point)
+def fixed_point(text: str, scale: int, rounds: bool) -> int | None:
+    number = _short_fixed_point(text_address(text), text_size(text), scale, rounds)
+    return None if unlikely(number == _NOTHING) else number
+
+
+@outlined
+@unchecked
+def _short_fixed_point(start: Address, size: int, scale: int, rounds: bool) -> int:
+    """Up to eight bytes with no sign are read as one word."""
+    if unsigned_less(size - 1, 8) and scale <= _MOST_DIGITS - 8:
+        digits = last_digits(start, size)
+        others = non_digits(digits)
+        if not others:
+            return combined_digits(digits) * int_power_of_ten(scale)
+        point = trailing_zeros(others) - 7
+        places = 7 - (point >> 3)
+        is_point = shift_right(digits, point) & 0xFF == _POINT ^ _ZERO
+        digits = digits & ~low_bits(point + 8) | shift_left(digits & low_bits(point), 8)
+        if is_point and size > 1 and places <= scale and not non_digits(digits):
+            return combined_digits(digits) * int_power_of_ten(scale - places)
+    return _any_fixed_point(start, start + size, scale, rounds)
+
+
+@outlined
+@unchecked
+def _any_fixed_point(at: Address, end: Address, scale: int, rounds: bool) -> int:
+    first = load_u8(at)
+    at += at < end and (first == _MINUS or first == _PLUS)
+    number = digits = carry = 0
+    places = -1  # until the point
+    while at < end:
+        digit = load_u8(at) - _ZERO
+        at += 1
+        if unsigned_less(digit, 10):
+            if places < scale:
+                number, digits = 10 * number + digit, digits + 1
+            elif places == scale:
+                carry = int(rounds and digit >= 5)
+            places += places >= 0
+        elif digit == _POINT - _ZERO and places < 0:
+            places = 0
+        else:
+            return _NOTHING
+    if digits == 0 and places <= 0:
+        return _NOTHING
+    missing = scale - select(places < 0, 0, select(places < scale, places, scale))
+    if digits + missing > _MOST_DIGITS and not (
+        missing == 0 and digits == _MOST_DIGITS + 1 and number + carry > 0
+    ):
+        bail()
+    number = number * int_power_of_ten(missing) + carry
+    return -number if first == _MINUS else number
+
+
+@replaces(fields.plain_float)
+def plain_float(text: str) -> float | None:
+    number = _float_or_nan(text)
+    return number if number == number else None
+
+
+@outlined
+@unchecked
+def _float_or_nan(text: str) -> float:
+    at, end = text_address(text), text_address(text) + text_size(text)
+    while at < end:
+        byte = load_u8(at)
+        at += 1
+        if not unsigned_less(byte - _PLUS, 15) and byte | 0x20 != _E:  # from + to 9
+            return float_from_bits(-1)
+    try:
+        return parse_float(text)
+    except ValueError:
+        return float_from_bits(-1)
+
+
+@replaces(fields.plain_date)
+def plain_date(text: str) -> int | None:
+    days = _days(text_address(text)) if text_size(text) == 10 else _NOTHING
+    return None if unlikely(days == _NOTHING) else days
+
+
+@outlined
+@unchecked
+def _days(start: Address) -> int:
+    head = load_i64(start)
+    digits = (head & 0xFFFFFFFF | head >> 8 & 0xFFFF << 32 | shift_left(load_u32(start + 8), 48)) ^ ZEROS
+    if load_u8(start + 4) != _MINUS or load_u8(start + 7) != _MINUS or non_digits(digits):
+        return _NOTHING
+    twos = shift_right(digits * (10 << 8 | 1), 8)
+    year, month, day = (twos & 0xFF) * 100 + (twos >> 16 & 0xFF), twos >> 32 & 0xFF, twos >> 48 & 0xFF
+    return to_ordinal(year, month, day) - EPOCH_ORDINAL if is_valid_date(year, month, day) else _NOTHING
+
+
+@replaces(fields.may_be_number)
+def may_be_number(text: str) -> bool:
+    return _starts_as_number(text_address(text), text_size(text))
+
+
+@outlined
+@unchecked
+def _starts_as_number(start: Address, size: int) -> bool:
+    first, three = load_u8(start), load_u32(start) & 0xFFFFFF
+    if size > 2 and (three == _NAN or three == _INF):
+        return True
+    is_sign = first == _PLUS or first == _MINUS or first == _POINT
+    return size > 1 and (first <= _SPACE or is_sign or unsigned_less(first - _ZERO, 10))
+
+
+@replaces(fields.to_float32)
+@unchecked
+def to_float32(number: float) -> float:
+    if unlikely(not _SMALLEST_NORMAL <= abs(number) <= _LARGEST) and number != 0.0:
+        bail()
+    bits = float_bits(number)
+    bits += low_bits(_DROPPED_BITS - 1) + (bits >> _DROPPED_BITS & 1)  # a tie goes to the even side
+    return float_from_bits(bits & ~low_bits(_DROPPED_BITS))
