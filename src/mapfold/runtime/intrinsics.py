@@ -71,6 +71,11 @@ def lazy_list(items: Callable[..., Iterator[T]], *arguments: Any) -> list[T]:
     return list(items(*arguments))
 
 
+def restarted(generator: Iterator[T]) -> Iterator[T]:
+    """A new generator with the same arguments. Its function must not assign to its parameters."""
+    raise NotImplementedError("only compiled code keeps a generator's arguments")
+
+
 def mark_reached(mark: object) -> None:
     """Have the compiler report that some path gets here. The mark is a constant of plain data."""
 
@@ -142,6 +147,11 @@ def shrink(address: Address, size: int) -> None:
 def growing_text() -> Address:
     """Two addresses that are kept for the record: the end of the text last extended, and of its room."""
     return ctypes.addressof(_growing)
+
+
+def release_to(top: Address) -> None:
+    """Take back all that has been allocated since `allocate` gave this address."""
+    fill_bytes(growing_text(), 0, 16)
 
 
 def release_all() -> None:

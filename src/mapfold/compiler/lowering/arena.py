@@ -55,9 +55,14 @@ def _shrink(e: Emitter, address: Value, size: Value) -> Value:
 
 @lowers(rt.release_all)
 def _release_all(e: Emitter) -> Value:
+    return _release_to(e, Value(ADDRESS, (memory.load_context(e, context.ARENA_START, "ptr"),)))
+
+
+@lowers(rt.release_to)
+def _release_to(e: Emitter, top: Value) -> Value:
     # The same bytes are about to hold other fields, which LLVM has been told cannot happen.
     e.do('fence syncscope("singlethread") seq_cst')
-    memory.store_context(e, context.ARENA_TOP, "ptr", memory.load_context(e, context.ARENA_START, "ptr"))
+    memory.store_context(e, context.ARENA_TOP, "ptr", e.operand(top, ADDRESS))
     memory.store_context(e, context.GROWING_TEXT, "ptr", "null")
     return NONE
 

@@ -7,6 +7,7 @@ from mapfold.compiler.graph import Block, Branch, Kind, Raise
 from mapfold.compiler.lowering import calls, frames, ir, lazy, memory
 from mapfold.compiler.lowering.callees import Callee
 from mapfold.compiler.lowering.emitter import Edge, Emitter
+from mapfold.compiler.lowering.rules import lowers
 from mapfold.compiler.lowering.types import (
     NONE,
     UNBOUND,
@@ -16,7 +17,7 @@ from mapfold.compiler.lowering.types import (
     Value,
     fields_of,
 )
-from mapfold.runtime import context, protocols, syntax
+from mapfold.runtime import context, intrinsics, protocols, syntax
 
 # Any other state is the block to resume at.
 _FRESH, _FINISHED = 0, -1
@@ -63,6 +64,17 @@ def create(e: Emitter, callee: Callee, variables: dict[str, Value]) -> Value:
         memory.store_context(e, context.SERIAL, "i64", serial)
     e.do(f"store i64 {serial}, ptr {_serial(e, generator)}")
     return Value(generator, (serial,))
+
+
+@lowers(intrinsics.restarted)
+def _restarted(e: Emitter, iterator: Value) -> Value:
+    generator = iterator.type
+    if not isinstance(generator, Generator) or generator.owner != e.key:
+        raise Unsupported("reading these values again")
+    code = generator.callee.code
+    return create(
+        e, generator.callee, _restore(e, generator, _FRESH, [*code.co_varnames[: code.co_argcount]])
+    )
 
 
 def finish(e: Emitter, generator: Generator) -> None:
