@@ -44,7 +44,7 @@ def test_key_ranges_tile_a_run(tmp_path, keys, parts):
     for _ in range(2):
         file.add_entries(entries, pickled=False)
     run = file.finish()[-1]
-    assert (tmp_path / run.path).stat().st_size == run.end + RUN_PADDING
+    assert (tmp_path / run.path).stat().st_size == run.end + 8 * run.indexed + RUN_PADDING
 
     cuts = cut_keys([run], b"", None, parts)
     assert len(cuts) < parts

@@ -12,10 +12,12 @@ from mapfold.compiler.kernels import Kernel, reserve
 from mapfold.runtime import context
 from mapfold.runtime.intrinsics import PADDING
 from mapfold.runtime.layout import MARSHAL_VERSION
+from mapfold.storage.allowance import allowance
 
 # Address space only: a page costs nothing until it is touched.
 ARENA_SIZE = 1 << 30
 SMALL_ARENA_SIZE = 64 << 20
+_LEAST_ARENA_SIZE = 2 << 20
 _ROOM_PER_CAPTURED_BYTE = 40
 _HUGE_PAGE = 2 << 20
 _CALLBACK = ctypes.PYFUNCTYPE(ctypes.c_int32, ctypes.c_int64)
@@ -48,11 +50,13 @@ class Memory:
 
 
 def arena_size_leaving(spare: int) -> int:
-    """The arena that this process can afford with `spare` bytes left over, or else `MemoryError`."""
-    with suppress(MemoryError), reserve(ARENA_SIZE + spare):
-        return ARENA_SIZE
-    with reserve(SMALL_ARENA_SIZE + spare):
-        return SMALL_ARENA_SIZE
+    """The arena that this task can afford with `spare` bytes of address space left, or else `MemoryError`."""
+    size = min(max(allowance().group, _LEAST_ARENA_SIZE), ARENA_SIZE)
+    with suppress(MemoryError), reserve(size + spare):
+        return size
+    size = min(size, SMALL_ARENA_SIZE)
+    with reserve(size + spare):
+        return size
 
 
 class Fields:
@@ -125,7 +129,7 @@ class Execution:
         if self._call(self._code.run, state):
             return True
         start = self._context[context.ARENA_START]
-        if self._context[context.ARENA_TOP] - start > SMALL_ARENA_SIZE:
+        if self._context[context.ARENA_TOP] - start > min(self._arena.size // 4, SMALL_ARENA_SIZE):
             self._arena.give_back(start)  # CPython is about to need as much for the same record
         return False
 

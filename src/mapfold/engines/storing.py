@@ -42,15 +42,20 @@ class Storing:
         )
 
     def can_broadcast(self, stored: Stored) -> bool:
-        size, limit = stored.size + _INDEX_SIZE_PER_PAIR * stored.count, self._driver.options.broadcast_size
+        size = _index_size(stored)
+        limit = min(self._driver.budget.broadcast_room, self._driver.options.broadcast_size)
         return size * _DICT_COST <= limit or (size <= limit and self._can_index())
 
     def index(self, stored: Stored) -> Index | None:
-        if stored.size <= self._driver.options.dict_size or not self._can_index():
+        budget, size = self._driver.budget, _index_size(stored)
+        is_tiny = stored.size <= self._driver.options.dict_size and size * _DICT_COST <= budget.broadcast_room
+        if is_tiny or not self._can_index():
+            budget.note_broadcast(size * _DICT_COST)
             return None
         from mapfold.task.native import choosing, index
 
         runs = self._driver.run_stage(final_stage(stored), RunSink(self._driver.scratch))
+        budget.note_broadcast(size)
         return index.Index(runs, stored.count, choosing.sampled_shapes(PageSource.of(stored.pages)).values)
 
     def _can_index(self) -> bool:
@@ -124,6 +129,10 @@ class Storing:
                 yield from _drawn(origin.records, count)
             else:
                 yield from self._driver.sources_of(stage._replace(inputs=(origin,)))
+
+
+def _index_size(stored: Stored) -> int:
+    return stored.size + _INDEX_SIZE_PER_PAIR * stored.count
 
 
 def _drawn(records: Iterator[object], count: int) -> Iterator[Source]:

@@ -20,7 +20,8 @@ can follow by its tags. A value that is not plain data is pickled, and stored as
 
 **A run** is entries in key order. An entry is `ENTRY_HEADER`, the key, its spelling and its values.
 The spelling is the key as first seen, stored as a value; a plain string needs none. A negative count
-means one value, repeated. Neighbours may have the same key. `RUN_PADDING` bytes end a file of runs.
+means one value, repeated. Neighbours may have the same key. A run's index follows it:
+the offsets in it of some entries, 8 bytes each. `RUN_PADDING` bytes end a file of runs.
 """
 
 NOT_TEXT = 0xFF

@@ -10,6 +10,11 @@ from contextvars import ContextVar
 # For a task that no driver has given a share.
 DEFAULT_SHARE = 1 << 30
 
+# A merge has a file open for each run, at worst.
+MOST_FAN_IN = 512
+# A touch maps 64 KB of a file, or up to 2 MB of one that was written in such blocks.
+_WINDOWS = 64 << 10, 2 << 20
+
 
 class Allowance:
     def __init__(self, share: int, scratch: str | None = None) -> None:
@@ -26,6 +31,12 @@ class Allowance:
     def merge(self) -> int:
         """For the runs that the task is reading."""
         return self.share // 4
+
+    @property
+    def window(self) -> int:
+        """For each of those runs."""
+        least, most = _WINDOWS
+        return min(least << (self.merge // MOST_FAN_IN // (2 * least)).bit_length(), most)
 
     @property
     def group(self) -> int:

@@ -53,6 +53,9 @@ _FROZENSET, _DATACLASS = (bytes([KEY_TUPLE + step]) for step in (1, 2))
 # Past this, the digits of a Decimal such as 1E+999999999 would take hours to write out.
 _MAX_DECIMAL_EXPONENT = 10_000
 
+# How deep tuples, frozensets and dataclasses may be nested in a key.
+DEEPEST_KEY = 100
+
 Encoder = Callable[[Any], bytes]
 
 # Types that hold no other keys, so that an instance is legal if an equal key is. Grows as types are met.
@@ -73,7 +76,7 @@ def encode_key(key: object) -> bytes:
     return str.encode(key, "utf-8", "surrogatepass") if isinstance(key, str) else _NOT_TEXT + element
 
 
-def check_key(key: Any) -> None:
+def check_key(key: Any, depth: int = 1) -> None:
     """Refuse an illegal key that a dict would take for an equal, legal one. It is cheaper than encoding."""
     if type(key) is tuple or _ENCODERS.get(type(key)) is _tuple:
         parts = key
@@ -84,7 +87,9 @@ def check_key(key: Any) -> None:
         return
     for part in parts:
         if type(part) not in SCALAR_KEY_TYPES:
-            check_key(part)
+            if depth > DEEPEST_KEY:
+                raise _too_deep()
+            check_key(part, depth + 1)
 
 
 @contextmanager
@@ -105,6 +110,37 @@ def note_class(classes: dict[str, type], name: str, kind: type) -> None:
 
 def encode_element(key: Any) -> bytes:
     """The key as it is inside a tuple. No element begins with another."""
+    try:
+        element = _element(key)
+    except RecursionError:
+        if _is_too_deep(key):
+            raise _too_deep() from None
+        raise
+    # Each level adds two bytes or more.
+    if len(element) > 2 * DEEPEST_KEY and _is_too_deep(key):
+        raise _too_deep()
+    return element
+
+
+def _is_too_deep(key: Any) -> bool:
+    level = [key]
+    for _ in range(DEEPEST_KEY + 1):
+        holders = [
+            _compared_fields(part) if _ENCODERS.get(type(part)) is _dataclass else part
+            for part in level
+            if _ENCODERS.get(type(part)) in (_tuple, _frozenset, _dataclass)
+        ]
+        if not holders:
+            return False
+        level = [part for holder in holders for part in holder]
+    return True
+
+
+def _too_deep() -> BadKeyError:
+    return BadKeyError(f"a key is nested more deeply than the limit of {DEEPEST_KEY} levels")
+
+
+def _element(key: Any) -> bytes:
     kind = type(key)
     encode = _ENCODERS.get(kind)
     if encode is None:
@@ -189,11 +225,11 @@ def _complex(key: complex) -> bytes:
 
 
 def _tuple(key: Iterable[object]) -> bytes:
-    return _TUPLE + b"".join(map(encode_element, key)) + _END
+    return _TUPLE + b"".join(map(_element, key)) + _END
 
 
 def _frozenset(key: frozenset[object]) -> bytes:
-    return _FROZENSET + _floor(len(key)) + b"".join(sorted(map(encode_element, key)))
+    return _FROZENSET + _floor(len(key)) + b"".join(sorted(map(_element, key)))
 
 
 def _microseconds(span: Any) -> int:

@@ -1,15 +1,15 @@
 """Record files: pairs in their own order, for iteration and for the next job."""
 
-import marshal
 from collections.abc import Iterable
-from io import BytesIO
+from marshal import dumps
 from typing import Any, NamedTuple
 
+from mapfold.runtime.layout import MARSHAL_VERSION
 from mapfold.storage.pairs import as_pair
 from mapfold.storage.scratch import read_range
-from mapfold.storage.values import ATOMS, dump_items, has_pickles, load_items, store
+from mapfold.storage.values import ATOMS, load_items, size_of_items, store
 
-_PAGE_PAIRS = 2048
+_PAGE_SIZE = 128 << 10
 
 
 class Page(NamedTuple):
@@ -31,10 +31,8 @@ def leading_pages(pages: Iterable[Page], count: int) -> list[Page]:
     kept = []
     for page in pages:
         if 0 < count < page.pairs:
-            stream = BytesIO(read_range(page.path, page.start, page.end))
-            for _ in range(2 * count):
-                marshal.load(stream)
-            page = page._replace(end=page.start + stream.tell(), pairs=count)
+            size = size_of_items(read_range(page.path, page.start, page.end), 2 * count)
+            page = page._replace(end=page.start + size, pairs=count)
         if count > 0:
             kept.append(page)
         count -= page.pairs
@@ -45,41 +43,43 @@ class RecordFile:
     def __init__(self, path: str) -> None:
         self.path = path
         self._pages: list[Page] = []
-        self._stored: list[Any] = []
-        self._paged = 0
-
-    @property
-    def pairs(self) -> int:
-        return self._paged + len(self._stored) // 2
+        self.pairs = 0
+        # What is not yet in a page.
+        self._items = bytearray()
+        self._paged, self._pickled = 0, False
 
     def write(self, pairs: Iterable[Any]) -> None:
-        stored = self._stored
+        items = self._items
         for pair in pairs:
             key, value = pair if type(pair) is tuple and len(pair) == 2 else as_pair(pair)
-            stored += (
-                key if type(key) in ATOMS else store(key),
-                value if type(value) in ATOMS else store(value),
-            )
-            if len(stored) >= 2 * _PAGE_PAIRS:
+            if type(key) not in ATOMS or type(value) not in ATOMS:
+                key, value = store(key), store(value)
+                self._pickled |= type(key) is bytes or type(value) is bytes
+            items += dumps(key, MARSHAL_VERSION)
+            items += dumps(value, MARSHAL_VERSION)
+            self.pairs += 1
+            if len(items) >= _PAGE_SIZE:
                 self._flush()
 
     def add(self, data: bytes | memoryview, pairs: int) -> None:
         """Append pairs that are already items, none of them a pickle."""
         self._flush()
-        self._append(data, pairs, pickled=False)
+        self.pairs += pairs
+        self._append(data, pickled=False)
 
     def finish(self) -> list[Page]:
         self._flush()
         return self._pages
 
     def _flush(self) -> None:
-        self._append(dump_items(self._stored), len(self._stored) // 2, has_pickles(self._stored))
-        self._stored.clear()
+        self._append(self._items, self._pickled)
+        self._items.clear()
+        self._pickled = False
 
-    def _append(self, data: bytes | memoryview, pairs: int, pickled: bool) -> None:
-        if pairs:
+    def _append(self, data: bytes | bytearray | memoryview, pickled: bool) -> None:
+        if pairs := self.pairs - self._paged:
             start = self._pages[-1].end if self._pages else 0
             with open(self.path, "ab") as file:
                 file.write(data)
-            self._paged += pairs
+            self._paged = self.pairs
             self._pages.append(Page(self.path, start, start + len(data), pairs, pickled))

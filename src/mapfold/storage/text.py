@@ -20,6 +20,10 @@ BLOCK_SIZE = 256 << 10
 # Native code may read this far past a block's end.
 SPARE_BYTES = 64
 
+LONGEST_LINE = 1 << 30
+# Past this, a line is measured before it is held, so that refusing it takes no memory.
+_LONG_LINE = 4 << 20
+
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
@@ -135,15 +139,23 @@ class Block(NamedTuple):
 
 
 def line_number(file: TextFile, offset: int) -> int:
-    """The line, counted from one, that holds this byte. It reads the file up to there."""
+    (number,) = line_numbers(file, [offset])
+    return number
+
+
+def line_numbers(file: TextFile, offsets: Iterable[int]) -> Iterator[int]:
+    """The line, counted from one, that holds each of these bytes, which ascend. It reads the file once."""
     number, after_return = 1, False
     with file.opened() as stream:
-        while data := stream.read(min(BLOCK_SIZE, offset - stream.tell())):
-            number += data.count(b"\n")
-            if not file.syntax.is_raw:
-                number += data.count(b"\r") - data.count(b"\r\n") - (after_return and data.startswith(b"\n"))
-                after_return = data.endswith(b"\r")
-    return number
+        for offset in offsets:
+            while data := stream.read(min(BLOCK_SIZE, offset - stream.tell())):
+                number += data.count(b"\n")
+                if not file.syntax.is_raw:
+                    number += (
+                        data.count(b"\r") - data.count(b"\r\n") - (after_return and data.startswith(b"\n"))
+                    )
+                    after_return = data.endswith(b"\r")
+            yield number
 
 
 class BlockReader:
@@ -181,7 +193,7 @@ class BlockReader:
         held = 0
         while offset < size:
             if held == len(self._buffer) - SPARE_BYTES:
-                self._buffer = self._buffer + bytes(held)
+                self._enlarge(_room_for_record(file, offset, held))
             buffer = self._buffer
             limit = min(held + BLOCK_SIZE, len(buffer) - SPARE_BYTES, size - offset)
             received = stream.readinto(memoryview(buffer)[held:limit]) or 0
@@ -200,6 +212,26 @@ class BlockReader:
                     f"{file.place(offset)}: this row is longer than the limit of {held >> 20} MB: "
                     "is a closing quote missing?"
                 )
+
+    def _enlarge(self, size: int) -> None:
+        old, self._buffer = self._buffer, bytearray(size + SPARE_BYTES)
+        self._buffer[: len(old)] = old
+
+
+def _room_for_record(file: TextFile, start: int, held: int) -> int:
+    """The size of the next buffer, when one of `held` bytes does not reach the end of the record at `start`."""
+    if held < _LONG_LINE or file.syntax.longest_record:
+        return 2 * held
+    block, size = bytearray(BLOCK_SIZE), held
+    with file.opened() as stream:
+        stream.seek(start + held)
+        while (received := stream.readinto(block)) and not file.syntax.last_end(block, 0, received):
+            size += received
+            if size > LONGEST_LINE:
+                raise BadInputError(
+                    f"{file.place(start)}: this line is longer than the limit of {LONGEST_LINE >> 20:,} MB"
+                )
+    return max(size + 2 * BLOCK_SIZE, 2 * held)
 
 
 def _record_from(block: Block, offset: int) -> int:

@@ -5,13 +5,15 @@ A *stored* value is what `store` gives: a private copy of plain data, in which o
 """
 
 import marshal
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from io import BytesIO
 from typing import Any
 
 from mapfold.errors import BadPairError, brief
 from mapfold.runtime.layout import MARSHAL_VERSION
 from mapfold.runtime.marshal_tags import OBJECT_START
+from mapfold.storage.scratch import read_range
 
 # Immutable, and stored as they are. `bytes` is missing because a bytes item means a pickle.
 ATOMS = frozenset({str, int, float, bool, type(None)})
@@ -19,6 +21,7 @@ ATOMS = frozenset({str, int, float, bool, type(None)})
 _CONTAINERS = (tuple, list, set, frozenset)
 _LIST_HEADER_SIZE = 5
 _MAX_PLAIN_DEPTH = 32
+_STREAMED_SIZE = 64 << 10
 
 
 def store(value: Any) -> Any:
@@ -44,6 +47,11 @@ def store(value: Any) -> Any:
     try:
         return pickling.dumps(value)
     except Exception as error:
+        if isinstance(error, RecursionError) or isinstance(error.__cause__, RecursionError):
+            raise BadPairError(
+                f"a {type(value).__name__} is nested too deeply to be in a pair: pickling it passes Python's "
+                "recursion limit"
+            ) from None
         raise BadPairError(f"{brief(value)} cannot be pickled, so it cannot be in a pair: {error}") from None
 
 
@@ -115,7 +123,50 @@ def load_items(data: bytes, count: int, pickled: bool = True) -> list[Any]:
     >>> load_items(dump_items([store(1), store(b"two"), store([3])]), 3)
     [1, b'two', [3]]
     """
-    values: list[Any] = marshal.loads(b"[" + count.to_bytes(4, "little") + data)
+    return _restored(_unmarshalled(data, count), data, pickled)
+
+
+def stream_items(path: str, start: int, end: int, count: int, pickled: bool) -> Iterator[list[Any]]:
+    """As `load_items`, for a range of a file, a few at a time."""
+    size = _STREAMED_SIZE
+    while count:
+        data = read_range(path, start, min(start + size, end))
+        # Items do not say how long they are, so ask for about as many as there should be.
+        wanted = max(1, count * len(data) // (end - start) * 7 // 8) if start + size < end else count
+        stored, used = _leading_items(data, wanted)
+        if not stored and start + size >= end:
+            raise OSError(f"the scratch file {path} is damaged")
+        size = max(_STREAMED_SIZE, used + used // 8) if stored else 2 * size
+        start, count = start + used, count - len(stored)
+        yield _restored(stored, data, pickled)
+
+
+def _leading_items(data: bytes, most: int) -> tuple[list[Any], int]:
+    """Some of the whole items that `data` begins with, and their size."""
+    while most:
+        try:
+            stored = _unmarshalled(data, most)
+        except EOFError:
+            most //= 2
+            continue
+        again = dump_items(stored)
+        # Writing them again is by far the quicker measure, but a set may come out in another order.
+        return stored, len(again) if data.startswith(again) else size_of_items(data, most)
+    return [], 0
+
+
+def size_of_items(data: bytes, count: int) -> int:
+    stream = BytesIO(data)
+    for _ in range(count):
+        marshal.load(stream)
+    return stream.tell()
+
+
+def _unmarshalled(data: bytes, count: int) -> list[Any]:
+    return marshal.loads(b"[" + count.to_bytes(4, "little") + data)  # type: ignore[no-any-return]
+
+
+def _restored(values: list[Any], data: bytes, pickled: bool) -> list[Any]:
     if OBJECT_START in data:
         values = list(map(_reviver(), values))
     if pickled and has_pickles(values):

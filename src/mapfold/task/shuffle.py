@@ -8,19 +8,23 @@ from itertools import chain
 from marshal import dumps
 from typing import Any
 
-from mapfold.errors import BadKeyError, brief
+from mapfold.errors import BadKeyError, BadPairError, brief
 from mapfold.runtime.layout import MARSHAL_VERSION
 from mapfold.runtime.summaries import COUNT, SUM, stand_ins
+from mapfold.storage.allowance import allowance
 from mapfold.storage.keys import SCALAR_KEY_TYPES, check_key, encode_key
 from mapfold.storage.pairs import as_pair
 from mapfold.storage.runs import Entry, Run, RunFile
 from mapfold.storage.values import ATOMS, dump_items, load_items, store
 
-# The table drains when it holds about this many bytes.
+# The table drains when it holds about this many bytes, however much memory there is.
 TABLE_LIMIT = 144 << 20
 
+# The most bytes in a key or a value that is shuffled.
+LARGEST_ITEM = 1 << 30
+
 # What the parts of a table take in memory, beyond the bytes that they hold.
-_TEXT_KEY_SIZE = 110
+_TEXT_KEY_SIZE = 64
 _OTHER_KEY_SIZE = 350
 _TOTAL_SIZE = 32
 _GROUP_SIZE = 128
@@ -67,7 +71,7 @@ class Grouper:
         self._table: dict[Any, Any] = {}
         # The keys that are not plain strings, by their encoding.
         self._other_keys: dict[bytes, Any] = {}
-        self._room = TABLE_LIMIT
+        self._room = self._limit = min(TABLE_LIMIT, allowance().table)
         self._pickled = False
 
     def write(self, pairs: Iterable[Any]) -> None:
@@ -79,7 +83,12 @@ class Grouper:
             self.file.add_entries(self._entries(), self._pickled)
         self._table.clear()
         self._other_keys.clear()
-        self._room, self._pickled = TABLE_LIMIT, False
+        self._room, self._pickled = self._limit, False
+
+    def _spill(self) -> None:
+        before = self.file.size
+        self.drain()
+        allowance().spilled_bytes += self.file.size - before
 
     def finish(self) -> list[Run]:
         self.drain()
@@ -110,7 +119,7 @@ class Grouper:
             self._room -= self._admit(key) + _TOTAL_SIZE
             totals[key], self.has_combined = value, True
             if self._room < 0:
-                self.drain()
+                self._spill()
         return ()
 
     def _collect(self, pairs: Iterable[Any]) -> None:
@@ -141,15 +150,19 @@ class Grouper:
             group += item
             room -= len(item)
             if room < 0:
-                self.drain()
+                check_size(len(item))
+                self._spill()
                 room, stored = self._room, object()
         self._room = room
 
     def _admit(self, key: Any) -> int:
         """Gives a new key's size. Encoding it now refuses an illegal one while its record is known."""
         if type(key) is str:
-            return _TEXT_KEY_SIZE + len(key)
+            if len(key) > LARGEST_ITEM // 4:
+                check_size(len(encode_key(key)))
+            return _TEXT_KEY_SIZE + key.__sizeof__()
         encoded = encode_key(key)
+        check_size(len(encoded))
         if (earlier := self._other_keys.setdefault(encoded, key)) is not key:
             raise BadKeyError(f"the keys {brief(earlier)} and {brief(key)} differ, but neither sorts first")
         return _OTHER_KEY_SIZE + 4 * len(encoded)
@@ -190,6 +203,14 @@ class Grouper:
         for encoded in sorted(self._other_keys):
             if not isinstance(key := self._other_keys[encoded], str):
                 yield key, encoded, dump_items([store(key)])
+
+
+def check_size(size: int) -> None:
+    if size > LARGEST_ITEM:
+        raise BadPairError(
+            f"a key or value of {size >> 20:,} MB is past the limit of {LARGEST_ITEM >> 20:,} MB: "
+            "yield it in parts"
+        )
 
 
 def _summary(observed: int, count: int, total: int = 0, low: int = 0, high: int = 0) -> list[Values]:

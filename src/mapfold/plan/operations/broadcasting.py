@@ -1,7 +1,7 @@
 """Looking keys up in a side that every task holds: as a dict if it is tiny, and otherwise as an index."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 from mapfold.plan.chains import Link, link, row_logic
 from mapfold.plan.nodes import Store, Stored
@@ -9,28 +9,52 @@ from mapfold.plan.operations.ordering import rank
 from mapfold.runtime.lookups import look_up
 from mapfold.storage.values import ATOMS
 
+Finder = Callable[[Any], Iterable[Any]]
+
+
+class _Side(NamedTuple):
+    """It `is_shared` if `find` gives the same mutable objects each time."""
+
+    find: Finder
+    is_unique: bool
+    is_shared: bool
+
+
+def finder(store: Store, side: Stored) -> Finder:
+    """A function that gives a key's values in order, and compiles. They must not be changed."""
+    return _held(store, side).find
+
+
+def _held(store: Store, side: Stored) -> _Side:
+    if (index := store.index(side)) is not None:
+        return _Side(_in_index(index, index.place, index.values), index.is_unique, is_shared=False)
+    table: dict[Any, list[Any]] = {}
+    for key, value in side.load():
+        table.setdefault(_checked(key), []).append(value)
+    is_shared = not all(_is_immutable(value) for values in table.values() for value in values)
+    return _Side(_in_table(table, _checked), len(table) == side.count, is_shared)
+
+
+@row_logic
+def _in_index(index: Finder, place: Any, values: Any) -> Finder:
+    return lambda key: look_up(index, place.address, values, key)
+
+
+@row_logic
+def _in_table(table: dict[Any, list[Any]], checked: Callable[[Any], Any]) -> Finder:
+    return lambda key: table.get(checked(key), ())
+
 
 def matching(store: Store, side: Stored, keeps_unmatched: bool) -> Iterator[Link]:
     """Links that go on once for each `match` of the key, with the pair's value as `own`.
 
     As after a shuffle, no two rounds share anything that a later function could change.
     """
-    captured: tuple[Any, ...]
-    if (index := store.index(side)) is not None:
-        found, captured = "{1}({2}, {3}.address, {4}, key)", (look_up, index, index.place, index.values)
-        is_unique, is_shared = index.is_unique, False
-    else:
-        table: dict[Any, list[Any]] = {}
-        for key, value in side.load():
-            table.setdefault(_checked(key), []).append(value)
-        found, captured = "{1}.get({2}(key), ())", (table, _checked)
-        is_unique = len(table) == side.count
-        is_shared = not all(_is_immutable(value) for values in table.values() for value in values)
-    if keeps_unmatched:
-        found = f"{{0}}({found})"
+    find, is_unique, is_shared = _held(store, side)
+    found = "{2}({1}(key))" if keeps_unmatched else "{1}(key)"
     # The loop carries the pair, since later links assign `key` and `value`.
-    loop = f"for key, own, match in {{{len(captured) + 1}}}(key, value, {found}):"
-    yield link(loop, _or_none, *captured, _beside, label="broadcast join", may_drop=True)
+    loop = f"for key, own, match in {{0}}(key, value, {found}):"
+    yield link(loop, _beside, find, _or_none, label="broadcast join", may_drop=True)
     for name, needs_copy in (("own", not is_unique), ("match", is_shared)):
         if needs_copy:
             from copy import deepcopy

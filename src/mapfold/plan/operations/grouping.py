@@ -42,17 +42,17 @@ def grouped_by_key(node: Node) -> Node:
     return _per_key(node, "group_by_key", link("value = list(value)", label="group_by_key"))
 
 
-def _as_keys(node: Node) -> Node:
-    return then(node, link(f"key, value = {element_of(node)}, 1", label="elements as keys"), keyed=True)
+def _as_keys(node: Node, operation: str) -> Node:
+    return then(node, link(f"key, value = {element_of(node)}, 1", label=f"keys for {operation}"), keyed=True)
 
 
 def counted_by_value(node: Node) -> Node:
-    return Reduce((_as_keys(node),), chain(_fold(operator.add, "count_by_value")))
+    return Reduce((_as_keys(node, "count_by_value"),), chain(_fold(operator.add, "count_by_value")))
 
 
 def distinct(node: Node) -> Node:
     restore = "key, value = key" if node.keyed else "key, value = None, key"
-    return Reduce((_as_keys(node),), chain(link(restore, label="distinct")), keyed=node.keyed)
+    return Reduce((_as_keys(node, "distinct"),), chain(link(restore, label="distinct")), keyed=node.keyed)
 
 
 def reduced(node: Node, function: Fold) -> Node:

@@ -14,7 +14,9 @@ from mapfold.plan.chains import Link, chain, link, row_logic
 from mapfold.plan.composing import as_pairs, then
 from mapfold.plan.nodes import Barrier, Node, Reduce, Store, Stored
 from mapfold.plan.operations.broadcasting import matching
+from mapfold.plan.operations.holding import each_of_group, prefix_of
 from mapfold.plan.operations.ordering import rank
+from mapfold.runtime.holding import one_at_a_time
 
 HOWS = ("inner", "left", "right", "full")
 ORDERS = ("input", "key")
@@ -44,7 +46,7 @@ def joined(left: Node, right: Node, how: str, order: str) -> Node:
         from copy import deepcopy
 
         # As with the other strategies, no two rows share anything that a later function could change.
-        copying = link("value = {0}(left), {0}(right)", deepcopy)
+        copying = link("value = {0}(left), right", deepcopy)
         return Reduce(_held_then_streamed(right, left), chain(pairing, copying))
     if how == "right":
         return then(joined(right, left, "left", order), link("value = value[1], value[0]"), keyed=True)
@@ -62,21 +64,21 @@ def _held_then_streamed(held: Node, streamed: Node) -> tuple[Node, Node]:
 
 @row_logic
 def _paired(key: Any, tagged: Iterable[Any], keeps_held: bool, keeps_streamed: bool) -> Iterator[Any]:
-    held, is_matched = [], False
-    for item in tagged:
+    """Each row has a fresh copy of its held value."""
+    held, is_matched = prefix_of(tagged), False
+    for item in one_at_a_time(tagged):
         if len(item) == 1:
-            (value,) = item
-            held.append(value)
+            held.append(item)
             continue
         streamed, _ = item
         is_matched = True
-        for value in held:
-            yield key, value, streamed
-        if keeps_streamed and not held:
+        for match in one_at_a_time(held):
+            yield key, match[0], streamed
+        if keeps_streamed and not len(held):
             yield key, None, streamed
     if keeps_held and not is_matched:
-        for value in held:
-            yield key, value, None
+        for match in one_at_a_time(held):
+            yield key, match[0], None
 
 
 def _pairing(names: str, keeps_held: bool, keeps_streamed: bool) -> Link:
@@ -116,7 +118,7 @@ def _shuffling(left: Stored, right: Stored, join: _Join) -> Node:
 
 
 def _in_order_of_place(placed: Node) -> Node:
-    return Reduce((placed,), chain(link("for key, value in value:", label="order of the join")))
+    return Reduce((placed,), chain(each_of_group("key, value", "order of the join")))
 
 
 def _broadcasting_right(store: Store, left: Node, right: Stored, join: _Join) -> Node:
@@ -124,13 +126,14 @@ def _broadcasting_right(store: Store, left: Node, right: Stored, join: _Join) ->
 
 
 @row_logic
-def _all_but_a_spare_last(values: Iterator[Any]) -> Iterator[Any]:
-    previous, is_only = next(values), True
-    for value in values:
-        yield previous
-        previous, is_only = value, False
-    if is_only:
-        yield previous
+def _matches_or_spare(rows: Iterable[Any]) -> Iterator[Any]:
+    is_matched = False
+    for row in one_at_a_time(rows):
+        if len(row) == 2:
+            is_matched = True
+            yield row
+        elif not is_matched:
+            yield row[0]
 
 
 def _broadcasting_left(store: Store, left: Stored, right: Stored, join: _Join) -> Node:
@@ -139,6 +142,7 @@ def _broadcasting_left(store: Store, left: Stored, right: Stored, join: _Join) -
     if not join.keeps_left:
         return _in_order_of_place(matches)
     # After a left row's matches comes the row that stands in if there are none.
-    spares = then(_with_positions(left, 0), link("key, value = {0}(value, None)", _placed), keyed=True)
-    ordering = link("for key, value in {0}(value):", _all_but_a_spare_last, label="order of the join")
+    sparing = link("key, value = {0}(value, None)\nvalue = (value,)", _placed)
+    spares = then(_with_positions(left, 0), sparing, keyed=True)
+    ordering = link("for key, value in {0}(value):", _matches_or_spare, label="order of the join")
     return Reduce((matches, spares), chain(ordering))

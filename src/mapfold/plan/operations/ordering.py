@@ -6,6 +6,8 @@ from typing import Any
 from mapfold.plan.chains import chain, link, named, row_logic
 from mapfold.plan.composing import as_values, then
 from mapfold.plan.nodes import Barrier, Node, Reduce, Store
+from mapfold.plan.operations.holding import each_of_group
+from mapfold.runtime.holding import one_at_a_time
 from mapfold.runtime.ordering import key_as_text
 from mapfold.storage.keys import encode_element
 
@@ -40,7 +42,7 @@ def _packed(key: Any, element: Any) -> tuple[Any] | None:
 
 @row_logic
 def _unpacked(key: Any, values: Iterable[tuple[Any] | None]) -> Iterator[Any]:
-    for packed in values:
+    for packed in one_at_a_time(values):
         if packed is not None:
             yield packed[0]
         else:
@@ -57,7 +59,7 @@ def sorted_by(node: Node, key: Callable[[Any], Any] | None, reverse: bool) -> No
     )
     if reverse:
         packing = link("key = {0}(key, True)", rank)
-        unpacking = link("for value in value:", label=label)
+        unpacking = each_of_group("value", label)
     else:
         packing = link("value = {0}(key, value)", _packed)
         unpacking = link("for value in {0}(key, value):", _unpacked, label=label)

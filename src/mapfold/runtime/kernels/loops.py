@@ -1,30 +1,28 @@
 """A task's kernel: read each record from CURSOR to END, call the user's function, and emit its pairs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
-from mapfold.runtime.decoding import Reader, reader_of, stored_text
+from mapfold.runtime.decoding import reader_of
 from mapfold.runtime.intrinsics import (
     Address,
     bail,
-    call_back,
     kernel_state,
     load_address,
     load_i64,
     mark_reached,
     release_all,
-    select,
     store_address,
     store_i64,
-    unlikely,
 )
 from mapfold.runtime.json.values import loads
-from mapfold.runtime.kernels import entries, state
+from mapfold.runtime.kernels import state
 from mapfold.runtime.kernels.column_source import read_columns
 from mapfold.runtime.kernels.csv_source import read_row
+from mapfold.runtime.kernels.group_source import read_group
 from mapfold.runtime.kernels.line_source import after_blank_lines, read_line
 from mapfold.runtime.kernels.sinks import add_one, emit
-from mapfold.runtime.markers import by_case, folded, unchecked
+from mapfold.runtime.markers import by_case
 from mapfold.runtime.protocols import exactly
 from mapfold.runtime.shapes import Shape
 
@@ -32,7 +30,6 @@ Function = Callable[[Any, Any], Any]
 Kind = tuple[Any, ...]  # a name, and what else its reader needs
 
 _TEXT = (("str",),)
-_LARGE_ENTRY = 1 << 18
 
 
 def run(function: Function, source: Kind, keys: Shape, values: Shape, sink: str, observed: int) -> None:
@@ -70,7 +67,7 @@ def _record(source: Kind, at: Address, end: Address, keys: Shape, values: Shape)
     """A key, a value, and where the next record begins."""
     form = source[0]
     if form == "groups":
-        return _group(at, keys, values)
+        return read_group(at, keys, values)
     if form == "values" or form == "pairs" or form == "numbered":
         key, at = (None, at) if form == "values" else reader_of(keys)(at)
         value, at = reader_of(values)(at)
@@ -86,47 +83,3 @@ def _record(source: Kind, at: Address, end: Address, keys: Shape, values: Shape)
         value, at = read_line(at, end, form == "raw lines")
     name = reader_of(_TEXT)(load_address(kernel_state() + state.FILE_NAME))[0]
     return name, loads(value) if form == "jsonl" else value, at
-
-
-@unchecked
-def _group(group: Address, keys: Shape, values: Shape) -> tuple[Any, Any, Address]:
-    end = group + 8 * (1 + load_i64(group))
-    first = load_address(group + 8)
-    spelling, spelling_size = entries.spelling_of(first)
-    if spelling_size:
-        key = reader_of(_spelled(keys))(spelling)[0]
-    elif not _has_text(keys):
-        bail()
-    else:
-        key = stored_text(*entries.key_of(first))
-    return key, _values(group + 8, end, reader_of(values)), end
-
-
-@folded
-def _spelled(keys: Shape) -> Shape:
-    return tuple(variant for variant in keys if variant not in _TEXT)
-
-
-@folded
-def _has_text(keys: Shape) -> bool:
-    return _TEXT[0] in keys
-
-
-@unchecked
-def _values(place: Address, end: Address, read_value: Reader) -> Iterator[Any]:
-    at, left, is_repeated = place, 0, False
-    while True:
-        if unlikely(left == 0):
-            if place == end:
-                return
-            at, size = entries.values_of(load_address(place))
-            left = entries.count_of(load_address(place))
-            is_repeated = left < 0
-            left = select(is_repeated, -left, left)
-            place += 8
-            if size > _LARGE_ENTRY:
-                call_back(load_address(kernel_state() + state.RELEASE), size)
-        value, following = read_value(at)
-        at = select(is_repeated, at, following)
-        left -= 1
-        yield value

@@ -1,7 +1,8 @@
 """The kernel that every job shares for merging runs.
 
-It lists groups at TARGET, each as a count and the addresses of that many entries, until about a batch is
-full. The cursors are in order of rank, and those whose slices have ended are dropped after each batch.
+It lists groups at TARGET, each as a count and that many spans of entries, until about a batch is full. A group
+has at most one span a run, however large it is. The cursors are in order of rank, and those whose slices have
+ended are dropped after each batch.
 
 They play a tournament, in which a node holds the loser of its match and that loser's *code*: where its key
 first differs from the winner's, and the four bytes there. Every key on the last winner's path is coded
@@ -11,6 +12,7 @@ against that winner, so the smaller code is the smaller key, and only a tie look
 from mapfold.runtime.intrinsics import (
     Address,
     allocate,
+    call_back,
     copy_bytes,
     kernel_state,
     load_address,
@@ -27,7 +29,7 @@ from mapfold.runtime.intrinsics import (
     unlikely,
 )
 from mapfold.runtime.kernels import entries, state
-from mapfold.runtime.kernels.state import CURSOR_SIZE
+from mapfold.runtime.kernels.state import BATCH_BYTES, CURSOR_SIZE, SPAN
 from mapfold.runtime.markers import outlined, unchecked
 
 _SLICE_END, _LEAF = 8, 16
@@ -39,29 +41,62 @@ _SAME_KEY = -(1 << 63)
 _ENDED = (1 << 63) - 1
 
 
-@unchecked
 def merge(_: None) -> None:
     request = kernel_state()
-    cursors, end = load_address(request + state.SOURCE), load_address(request + state.SOURCE_END)
-    group = out = load_address(request + state.TARGET)
+    start, end = load_address(request + state.SOURCE), load_address(request + state.SOURCE_END)
+    if load_i64(request + state.OPERATION) == state.LIST_GROUPS:
+        _list_groups(request, start, end)
+    else:
+        _copy_groups(request, start, end)
+
+
+@unchecked
+def _list_groups(request: Address, cursors: Address, end: Address) -> None:
+    group = out = previous = load_address(request + state.TARGET)
     tree = _first_round(cursors, (end - cursors) // CURSOR_SIZE)
-    code, cursor, passed = load_i64(tree), load_address(tree + 8), 0
+    code, cursor = load_i64(tree), load_address(tree + 8)
+    passed = reported = 0
     while True:
         entry = load_address(cursor)
-        out += 8
-        store_address(out, entry)
         following = entries.end_of(entry)
+        if entry != previous:
+            store_address(out + 8, entry)
+            out += SPAN
+        store_address(out, following)
+        previous = following
         prefetch(following + _READ_AHEAD)
         passed += following - entry
         store_address(cursor, following)
         code = _code_after(entry, following) if following < load_address(cursor + _SLICE_END) else _ENDED
         code, cursor = _climb(tree, code, cursor)
         if code != _SAME_KEY:
-            store_i64(group, (out - group) >> 3)
-            group = out = out + 8
-            if code == _ENDED or passed >= state.BATCH_BYTES:
+            store_i64(group, (out - group) >> 4)
+            group = out = previous = out + 8
+            if code == _ENDED or passed >= BATCH_BYTES:
                 break
+        elif unlikely(passed - reported > 2 * BATCH_BYTES):
+            call_back(load_address(request + state.PASSED), passed - reported)
+            reported = passed
     store_address(request + state.SOURCE_END, _drop_ended(cursors, end))
+    store_address(request + state.TARGET, out)
+
+
+@outlined
+@unchecked
+def _copy_groups(request: Address, group: Address, end: Address) -> None:
+    """Copy at most a batch of listed entries' bytes. What is left stays listed, from SOURCE on."""
+    out, room = load_address(request + state.TARGET), BATCH_BYTES
+    while group < end and room:
+        span, following = group + 8, group + 8 + SPAN * load_i64(group)
+        while span < following and room:
+            start = load_address(span)
+            size = load_address(span + 8) - start
+            size = select(size < room, size, room)
+            copy_bytes(out, start, size)
+            store_address(span, start + size)
+            out, room, span = out + size, room - size, span + SPAN
+        group = select(room > 0, following, group)
+    store_address(request + state.SOURCE, group)
     store_address(request + state.TARGET, out)
 
 

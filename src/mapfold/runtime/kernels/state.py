@@ -63,7 +63,10 @@ REQUEST_SIZE = 56
 
 REHASH, ADD_ENTRIES, EMPTY_QUEUE, DRAIN = range(4)
 
-# A request to the merge kernel: cursors from SOURCE to SOURCE_END, and a TARGET for groups.
+# A request to the merge kernel: cursors or listed groups from SOURCE to SOURCE_END, and a TARGET.
+LIST_GROUPS, COPY_GROUPS = range(2)
+PASSED = 8  # a callback, for the pages of a large group
+SPAN = 16  # in a listed group: where some neighbouring entries start and end
 CURSOR_SIZE = 24  # the entry, the slice's end, and a field for the kernel
 TREE_SIZE_PER_CURSOR = 48
 BATCH_BYTES = 1 << 20

@@ -1,25 +1,20 @@
 """Feeds lay a source's records out in memory for a kernel, a stretch at a time."""
 
-import ctypes
 import marshal
-import mmap
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator
 from functools import partial
 from io import BytesIO
 from typing import Any, NamedTuple
 
-from mapfold.compiler.execution import Callback, Execution, Fields, Memory, address_of
-from mapfold.compiler.kernels import Kernel, compile_kernel
+from mapfold.compiler.execution import Fields, address_of
 from mapfold.runtime.intrinsics import PADDING
 from mapfold.runtime.kernels import state
-from mapfold.runtime.layout import ENTRY_HEADER_SIZE
 from mapfold.storage import meter
 from mapfold.storage.formats.tables import Rows
-from mapfold.storage.merging import groups_of
-from mapfold.storage.runs import HEADER, Entry, RunSlice, unpack_entries
 from mapfold.storage.scratch import read_range
 from mapfold.storage.text import Block, BlockReader
 from mapfold.storage.values import NotFlat, dump_items, flattened, load_items
+from mapfold.task.native.merge import Merge
 from mapfold.task.sources import (
     PAIRS,
     Batch,
@@ -38,8 +33,6 @@ from mapfold.task.sources import (
 
 _RECORDS_AT_ONCE = 4096
 _BYTES_AT_ONCE = 1 << 20
-_RESIDENT_RUN_BYTES = 16 << 20
-_MERGE_ARENA = 1 << 16
 
 
 class Single(NamedTuple):
@@ -68,7 +61,7 @@ def stretches(source: Source, fields: Fields) -> Feed:
     if isinstance(source, TableSource):
         return _rows(source) if source.kind == PAIRS else _columns(source, fields)
     if isinstance(source, KeyRange):
-        return _Merge(source, fields).stretches()
+        return _groups(source, Merge(source.slices()), fields)
     return _values(source) if isinstance(source, MemorySource) else _pairs(source, fields)
 
 
@@ -192,71 +185,11 @@ def _skip_items(stream: BytesIO, count: int) -> int:
     return stream.tell()
 
 
-def merge_kernel() -> Kernel:
-    return compile_kernel("mapfold.runtime.kernels.merging:merge")
+def _groups(source: KeyRange, merge: Merge, fields: Fields) -> Feed:
+    def single(address: int, _: int) -> Single:
+        groups, following = merge.group_at(address)
+        return Single(group_batch(groups), source.after, following)
 
-
-class _Merge:
-    """Maps the runs into memory, and lets go of their pages as they are read."""
-
-    def __init__(self, source: KeyRange, fields: Fields) -> None:
-        self._source, self._slices = source, source.slices()
-        self._pickled = any(part.run.pickled for part in self._slices)
-        self._maps = {path: _map(path) for path in {part.run.path for part in self._slices}}
-        self._resident = 0
-        self._release = Callback(self._count_read)
-        fields[state.RELEASE] = self._release.address
-
-    def stretches(self) -> Feed:
-        merging = Execution(merge_kernel(), _MERGE_ARENA + state.TREE_SIZE_PER_CURSOR * len(self._slices))
-        cursors = self._cursors(self._slices)
-        # A batch has a count and an address per entry, and then the rest of its last group.
-        longest_group = sum(
-            min(4 * part.run.entries, (part.end - part.start) // ENTRY_HEADER_SIZE) for part in self._slices
-        )
-        groups = Memory(16 * (state.BATCH_BYTES // ENTRY_HEADER_SIZE + 2) + 8 * longest_group)
-        request = Fields(state.REQUEST_SIZE)
-        request[state.SOURCE] = cursors.address
-        request[state.SOURCE_END] = cursors.address + state.CURSOR_SIZE * len(self._slices)
-        while request[state.SOURCE_END] > cursors.address:
-            request[state.TARGET] = groups.address
-            merging.run(request.address)
-            yield Stretch(groups.address, request[state.TARGET], self._single)
-            self._count_read(state.BATCH_BYTES)
-            meter.advance(state.BATCH_BYTES)
-
-    def _cursors(self, slices: Sequence[RunSlice]) -> Fields:
-        cursors = Fields(state.CURSOR_SIZE * len(slices))
-        for rank, (run, start, end) in enumerate(slices):
-            base, at = address_of(self._maps[run.path]), state.CURSOR_SIZE * rank
-            cursors[at], cursors[at + 8] = base + start, base + end
-        return cursors
-
-    def _single(self, address: int, _: int) -> Single:
-        self._release.check()
-        count = ctypes.c_int64.from_address(address).value
-        entries = map(self._entry_at, (ctypes.c_int64 * count).from_address(address + 8))
-        return Single(
-            group_batch(groups_of(entries, self._pickled)), self._source.after, address + 8 * (1 + count)
-        )
-
-    def _entry_at(self, address: int) -> Entry:
-        size = ENTRY_HEADER_SIZE + sum(HEADER.unpack(ctypes.string_at(address, ENTRY_HEADER_SIZE))[:3])
-        self._count_read(size)
-        return next(unpack_entries(ctypes.string_at(address, size)))
-
-    def _count_read(self, size: int) -> None:
-        self._resident += size
-        if self._resident > _RESIDENT_RUN_BYTES and hasattr(mmap, "MADV_DONTNEED"):
-            self._resident = 0
-            for pages in self._maps.values():
-                pages.madvise(mmap.MADV_DONTNEED)
-
-
-def _map(path: str) -> mmap.mmap:
-    # Writable only because ctypes gives no address for a buffer that is not.
-    try:
-        with open(path, "r+b") as file:
-            return mmap.mmap(file.fileno(), 0)
-    except (OSError, OverflowError) as error:  # no address space or descriptor to spare
-        raise MemoryError(f"cannot map {path}") from error
+    fields[state.RELEASE] = merge.release.address
+    for start, end in merge.listings():
+        yield Stretch(start, end, single)

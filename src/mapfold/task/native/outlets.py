@@ -7,6 +7,7 @@ from mapfold.compiler.execution import Callback, Fields, Memory
 from mapfold.runtime.counters import Tally
 from mapfold.runtime.kernels import state
 from mapfold.runtime.summaries import SUM
+from mapfold.storage.allowance import allowance
 from mapfold.storage.formats.row_files import RowFile
 from mapfold.storage.formatting import PartFile
 from mapfold.storage.keys import encode_key
@@ -15,7 +16,7 @@ from mapfold.storage.records import RecordFile
 from mapfold.storage.runs import pack_entry, unpack_entries
 from mapfold.storage.values import dump_items, store
 from mapfold.task.native.tables import Table
-from mapfold.task.shuffle import Grouper, NotCombinable
+from mapfold.task.shuffle import Grouper, NotCombinable, check_size
 from mapfold.task.sinks import Writer
 
 _BUFFER_SIZE = 256 << 10
@@ -30,9 +31,8 @@ class TableOutlet:
         self._grouper = grouper
         self._observed = grouper.observed
         self._pickled = False
-        self._table = Table(
-            fields, state.EVERY_VALUE if self._observed is None else self._observed, self._take_run
-        )
+        observed = state.EVERY_VALUE if self._observed is None else self._observed
+        self._table = Table(fields, observed, self._take_run, allowance().table)
         self.callback = self._table.callback
 
     def write(self, pairs: Iterable[tuple[Any, Any]]) -> None:
@@ -41,7 +41,9 @@ class TableOutlet:
             encoded, stored = encode_key(key), store(value)
             self._pickled |= type(stored) is bytes
             spelling = b"" if type(key) is str else dump_items([store(key)])
-            packed += pack_entry(encoded, spelling, dump_items([stored]), 1)
+            item = dump_items([stored])
+            check_size(max(len(encoded), len(item)))
+            packed += pack_entry(encoded, spelling, item, 1)
             if len(packed) > _REPLAYED_SIZE:
                 self._add(packed)
                 packed = bytearray()
@@ -56,9 +58,12 @@ class TableOutlet:
         if not self._table.add_entries(packed):
             raise MemoryError("a key or value of over 1 GB") if self._observed is None else NotCombinable
 
-    def _take_run(self, run: memoryview, keys: int, sampled: list[int]) -> None:
+    def _take_run(self, run: memoryview, keys: int, index: memoryview, is_spill: bool) -> None:
         self._grouper.has_combined |= self._observed is not None
-        self._grouper.file.add(run, keys, sampled, self._pickled)
+        file = self._grouper.file
+        before = file.size
+        file.add(run, keys, index, self._pickled)
+        allowance().spilled_bytes += is_spill * (file.size - before)
 
 
 class BufferOutlet:
@@ -106,9 +111,9 @@ def outlet_for(fields: Fields, writer: Writer, summarises: bool) -> Outlet:
 def counter_table(fields: Fields, tally: Tally) -> Table:
     """A table of sums that drains into the task's counters."""
 
-    def take_run(run: memoryview, _keys: int, _sampled: list[int]) -> None:
+    def take_run(run: memoryview, _keys: int, _index: memoryview, _is_spill: bool) -> None:
         for entry in unpack_entries(bytes(run)):
             name = key_of(entry)
             tally.counters[name] = tally.counters.get(name, 0) + sum(values_of(entry, pickled=False))
 
-    return Table(fields, SUM, take_run)
+    return Table(fields, SUM, take_run, allowance().table // 8)

@@ -1,4 +1,8 @@
-"""The memory of a native hash table, which grows to a limit and then drains. See `runtime.kernels.table`."""
+"""The memory of a native hash table, which grows to a limit and then drains. See `runtime.kernels.table`.
+
+Slots, keys and values share one limit with the room that a drain will need, in whatever proportions the data
+has. So the kernel is given its stores a little at a time, and calls back for more.
+"""
 
 from collections.abc import Callable
 
@@ -10,10 +14,10 @@ from mapfold.runtime.summaries import tracked
 from mapfold.storage.runs import index_stride
 from mapfold.task.shuffle import NotCombinable
 
-# Takes a run, its number of keys, and the offsets of the entries to index.
-TakeRun = Callable[[memoryview, int, list[int]], None]
+# Takes a run, its number of keys, its index, and whether it was drained for want of memory.
+TakeRun = Callable[[memoryview, int, memoryview, bool], None]
 
-# The limit on the slots' bytes. Keys and values may each take half as much again.
+# The limit on the slots' bytes, however much memory there is. Keys and values may each take half as much again.
 SLOTS_LIMIT = 64 << 20
 
 # The most address space that a table takes, in slots, stores and room to sort.
@@ -21,10 +25,12 @@ MOST_ROOM = 10 * SLOTS_LIMIT
 
 _FIRST_SLOTS = 1024
 _LEAST_ARENA = 1 << 20
-_GROWTH = 4
+_GROWTHS = (1, 2, 4)
+_LEAST_SIZE = 128 << 10
 _SORT_ROOM_PER_KEY = 32
 _LONGEST_INT = 15
 _WORTH_HUGE_PAGES = 1 << 20
+_AFFORDS_HUGE_PAGES = 16 << 20
 
 # Long keys are appended once this many, or a tableful, have come and hardly any twice.
 DISTINCT_KEYS = 200_000
@@ -37,12 +43,11 @@ def table_kernel() -> Kernel:
     return compile_kernel("mapfold.runtime.kernels.draining:serve")
 
 
-def _memory(size: int) -> Memory:
-    return Memory(size, huge_pages=size >= _WORTH_HUGE_PAGES)
-
-
 class Table:
-    def __init__(self, fields: Fields, observed: int, take_run: TakeRun) -> None:
+    """It takes about `size` bytes at most, unless one key or value needs more."""
+
+    def __init__(self, fields: Fields, observed: int, take_run: TakeRun, size: int) -> None:
+        self._size = max(size, _LEAST_SIZE)
         self.callback = Callback(self._make_room)
         self._fields, self._take_run = fields, take_run
         self._is_summary = observed != state.EVERY_VALUE
@@ -54,8 +59,12 @@ class Table:
         fields[state.OBSERVED] = observed
         fields[state.SLOT_SIZE] = self._slot_size
         self._appending_drains = 0
-        self._use_slots(_memory(_FIRST_SLOTS * self._slot_size))
-        self._use_stores(SLOTS_LIMIT // 2)
+        # Room to sort a key, and its entries: a header, the key, and perhaps a stand-in.
+        entries = tracked(observed).bit_count() if self._is_summary else 1
+        self._drain_size = _SORT_ROOM_PER_KEY + entries * (ENTRY_HEADER_SIZE + 16)
+        self._use_slots(self._memory(_FIRST_SLOTS * self._slot_size))
+        self._use_stores(min(SLOTS_LIMIT, self._size // 2))
+        self._extend_stores(0)
         self._workspace = Memory(1)
         self._queue = Memory(state.QUEUE_LENGTH * state.QUEUED_SIZE)
         fields[state.QUEUE] = fields[state.QUEUE_TOP] = self._queue.address
@@ -72,7 +81,7 @@ class Table:
         self.callback.check()
         return added
 
-    def drain(self) -> None:
+    def drain(self, is_spill: bool = False) -> None:
         fields = self._fields
         self._empty_queue()
         if fields[state.OVERFLOWED]:
@@ -88,7 +97,7 @@ class Table:
         index_at = _SORT_ROOM_PER_KEY * (keys + 1)
         run_at = index_at + 8 * (bound // stride + 2)
         if self._workspace.size < run_at + bound:
-            self._workspace = _memory((run_at + bound) * 5 // 4)
+            self._workspace = self._memory((run_at + bound) * 5 // 4)
         start = self._workspace.address
         request = self._request(state.DRAIN, start, 0)
         request[state.INDEX], request[state.TARGET], request[state.STRIDE] = (
@@ -98,8 +107,11 @@ class Table:
         )
         self._serve(request)
         written = self._workspace.bytes
-        offsets = written[index_at : request[state.INDEX] - start].cast("q").tolist()
-        self._take_run(written[run_at : request[state.TARGET] - start], keys, offsets)
+        run, index = (
+            written[run_at : request[state.TARGET] - start],
+            written[index_at : request[state.INDEX] - start],
+        )
+        self._take_run(run, keys, index, is_spill)
         fields[state.KEY_COUNT] = fields[state.LONG_LOOKUPS] = fields[state.LONG_KEYS] = 0
         fields[state.APPENDED_TOP] = fields[state.APPENDED]
 
@@ -113,27 +125,85 @@ class Table:
 
     def _make_room(self, needed: int) -> None:
         fields = self._fields
-        has_room = needed <= min(
-            fields[state.KEYS_END] - fields[state.KEYS_TOP], fields[state.OUT_END] - fields[state.OUT]
-        )
-        should_append = self._has_distinct_long_keys(least=DISTINCT_KEYS if has_room else 0)
-        if has_room and self._slots.size < SLOTS_LIMIT and not should_append:
+        is_crowded = fields[state.KEY_COUNT] >= fields[state.KEY_LIMIT]
+        growth = self._best_growth() if is_crowded else 1
+        is_full = (is_crowded and growth == 1) or not self._can_store(needed)
+        should_append = self._has_distinct_long_keys(least=0 if is_full else DISTINCT_KEYS)
+        if is_full or should_append:
+            self.drain(is_spill=is_full)
+            self._start_again(needed, should_append)
+        elif is_crowded:
             old = self._slots
-            self._use_slots(_memory(min(old.size * _GROWTH, SLOTS_LIMIT)))
+            self._use_slots(self._memory(old.size * growth))
             self._serve(self._request(state.REHASH, old.address, old.size))
-            return
-        self.drain()
+        self._extend_stores(needed)
+
+    def _start_again(self, needed: int, should_append: bool) -> None:
+        fields = self._fields
         if should_append:
             self._appending_drains = _DRAINS_BETWEEN_TRIES
-            self._use_slots(_memory(_FIRST_SLOTS * self._slot_size))
-            self._use_stores(max(SLOTS_LIMIT, 2 * needed))  # in place of the slots
-            return
-        self._slots.clear(self._slots.size)
-        self._use_slots(self._slots)
-        self._appending_drains -= 1
-        if needed > self._keys.size or self._appending_drains == 0:
-            self._use_stores(max(SLOTS_LIMIT // 2, 2 * needed))
+            self._use_slots(self._memory(_FIRST_SLOTS * self._slot_size))
+            self._workspace = Memory(1)
+        else:
+            self._appending_drains -= 1
+            self._slots.clear(self._slots.size)
+            self._use_slots(self._slots)
+        # Stores never shrink, since the kernel may have reserved room for a value whose key drained the table.
+        if needed > self._keys.size or should_append or self._appending_drains == 0:
+            self._use_stores(max(self._keys.size, 2 * needed))
+        self._keys.give_back(fields[state.KEYS_TOP])
+        self._log.give_back(fields[state.OUT])
         fields[state.KEYS_TOP], fields[state.OUT] = self._keys.address, self._log.address
+
+    @property
+    def _stored(self) -> tuple[int, int]:
+        fields = self._fields
+        return fields[state.KEYS_TOP] - fields[state.KEYS], fields[state.OUT] - fields[state.LOG]
+
+    @property
+    def _store_limit(self) -> int:
+        """A larger table would only miss the caches more."""
+        return min(self._keys.size, SLOTS_LIMIT if self._appending_drains > 0 else SLOTS_LIMIT // 2)
+
+    @property
+    def _appended(self) -> int:
+        return (self._fields[state.APPENDED_TOP] - self._fields[state.APPENDED]) // state.ITEM
+
+    def _spare(self, slots_size: int) -> int:
+        """What would be left of the limit, with such slots full and what is stored copied into a run."""
+        fixed = slots_size + self._capacity(slots_size) * self._drain_size
+        return self._size - fixed - 2 * sum(self._stored) - ENTRY_HEADER_SIZE * self._appended
+
+    def _can_store(self, needed: int) -> bool:
+        has_spare = self._spare(self._slots.size) >= max(2 * needed, self._size // 32)
+        return has_spare and max(self._stored) + needed <= self._store_limit
+
+    def _extend_stores(self, needed: int) -> None:
+        fields, step = self._fields, self._spare(self._slots.size) // 5
+        for top, end, stored in zip(
+            (state.KEYS_TOP, state.OUT), (state.KEYS_END, state.OUT_END), self._stored, strict=True
+        ):
+            fields[end] = fields[top] + max(needed, min(step, self._store_limit - stored))
+
+    def _best_growth(self) -> int:
+        """By which the slots will let in the most keys, if those to come store as much as those so far."""
+        keys, size = self._fields[state.KEY_COUNT], self._slots.size
+        per_key = 2 * sum(self._stored) / keys + 1
+
+        def reach(growth: int) -> float:
+            spare = self._spare(size * growth) - self._size // 32
+            if growth > 1 and size * growth > SLOTS_LIMIT:
+                return 0
+            return min(self._appended + self._capacity(size * growth), keys + spare / per_key)
+
+        best = max(_GROWTHS, key=reach)
+        return best if reach(best) > keys + state.QUEUE_LENGTH else 1
+
+    def _capacity(self, slots_size: int) -> int:
+        # A collision costs a wrong guess at a branch, so stay sparse while there is room to.
+        is_tight = slots_size >= min(SLOTS_LIMIT, self._size // 16)
+        eighths_full = 5 if is_tight else 4 if slots_size > 4 << 20 else 2
+        return slots_size // self._slot_size * eighths_full // 8
 
     def _has_distinct_long_keys(self, least: int) -> bool:
         fields = self._fields
@@ -146,20 +216,18 @@ class Table:
     def _use_slots(self, slots: Memory) -> None:
         self._slots, fields = slots, self._fields
         fields[state.SLOTS], fields[state.SLOTS_MASK] = slots.address, slots.size - self._slot_size
-        # A collision costs a wrong guess at a branch, so stay sparse while there is room to.
-        eighths_full = 5 if slots.size >= SLOTS_LIMIT else 4 if slots.size > 4 << 20 else 2
-        appended = (fields[state.APPENDED_TOP] - fields[state.APPENDED]) // state.ITEM
-        fields[state.KEY_LIMIT] = appended + slots.size // self._slot_size * eighths_full // 8
+        fields[state.KEY_LIMIT] = self._appended + self._capacity(slots.size)
 
     def _use_stores(self, size: int) -> None:
-        self._keys, self._log, fields = _memory(size), _memory(size), self._fields
+        self._keys, self._log, fields = self._memory(size), self._memory(size), self._fields
         fields[state.KEYS] = fields[state.KEYS_TOP] = self._keys.address
         fields[state.LOG] = fields[state.OUT] = self._log.address
-        fields[state.KEYS_END], fields[state.OUT_END] = self._keys.address + size, self._log.address + size
-        self._items = (
-            _memory(size // _LEAST_APPENDED_SIZE * state.ITEM) if self._appending_drains > 0 else None
-        )
+        most_items = size // _LEAST_APPENDED_SIZE
+        self._items = self._memory(most_items * state.ITEM) if self._appending_drains > 0 else None
         fields[state.APPENDED] = fields[state.APPENDED_TOP] = self._items.address if self._items else 0
+
+    def _memory(self, size: int) -> Memory:
+        return Memory(size, huge_pages=size >= _WORTH_HUGE_PAGES and self._size >= _AFFORDS_HUGE_PAGES)
 
     def _request(self, operation: int, source: int, size: int) -> Fields:
         request = Fields(state.REQUEST_SIZE)

@@ -12,7 +12,8 @@ from mapfold.runtime.counters import Tally
 from mapfold.runtime.kernels import state
 from mapfold.task.calling import replay
 from mapfold.task.native.choosing import Shapes, kernel_for, obstacle, sampled_shapes
-from mapfold.task.native.feeds import Feed, Single, merge_kernel, stretches
+from mapfold.task.native.feeds import Feed, Single, stretches
+from mapfold.task.native.merge import merge_kernel
 from mapfold.task.native.outlets import counter_table, outlet_for
 from mapfold.task.native.tables import MOST_ROOM, Table, table_kernel
 from mapfold.task.sinks import RunSink, Sink, Writer
