@@ -84,8 +84,8 @@ def brief(value: object, limit: int = 200) -> str:
 
 
 @contextmanager
-def writing_to(folder: str, what: str, always: bool = False) -> Iterator[None]:
-    """Say where, if mapfold runs out of room in this block, or `always` if it cannot write at all."""
+def writing(what: str, always: bool = False) -> Iterator[None]:
+    """Name `what`, if mapfold runs out of room in this block, or `always` if it cannot write at all."""
     try:
         yield
     except OSError as error:
@@ -93,7 +93,7 @@ def writing_to(folder: str, what: str, always: bool = False) -> Iterator[None]:
             raise
         kind = NotPermittedError if isinstance(error, PermissionError) else CannotWriteError
         cause = os.strerror(error.errno) if error.errno else error
-        raise kind(error.errno, f"cannot write {what} in {folder}: {cause}") from None
+        raise kind(error.errno, f"cannot write {what}: {cause}") from None
 
 
 def is_out_of_room(error: BaseException) -> bool:

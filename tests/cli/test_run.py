@@ -18,7 +18,7 @@ def run(*arguments, **options):
 @pytest.mark.thorough
 def test_standard_input_to_standard_output(native):
     done = run(
-        WORD_COUNT, f"--native={native}".lower(), stdin="b é\\\r\nb".encode(), PYTHONIOENCODING="ascii"
+        WORD_COUNT, "-q", f"--native={native}".lower(), stdin="b é\\\r\nb".encode(), PYTHONIOENCODING="ascii"
     )
     assert (done.returncode, done.stdout.decode(), done.stderr) == (0, "b\t2\né\\\\\t1\n", b"")
 
@@ -29,7 +29,7 @@ def test_large_standard_input():
 
 def test_an_output_folder_and_counters(tmp_path):
     (tmp_path / "log").write_text('h - - [t] "GET /a HTTP/1.1" 200 5\nnoise\n')
-    done = run(ROOT / "examples" / "bytes_per_path.py", "log", "-o", "out", "log", cwd=tmp_path)
+    done = run(ROOT / "examples" / "bytes_per_path.py", "log", "-o", "out", "log", "-q", cwd=tmp_path)
     assert (done.returncode, done.stdout, done.stderr.strip()) == (0, b"", b"malformed lines: 2")
     assert saved_text(tmp_path / "out") == "/a\t10\n" and (tmp_path / "out" / "_SUCCESS").exists()
 
@@ -113,5 +113,5 @@ def mapper(key, line):
 def reducer(shape, elsewhere):
     yield shape, all(elsewhere)
 """)
-    done = run(tmp_path / "job.py", "--native=false", stdin=(b"x" * 999 + b"\n") * 9000)
+    done = run(tmp_path / "job.py", "-q", "--native=false", stdin=(b"x" * 999 + b"\n") * 9000)
     assert (done.stdout, done.stderr) == (b'{"sides": 4}\tTrue\n', b"")

@@ -6,7 +6,7 @@ from typing import Any
 
 from mapfold.engines.driver import Driver, Report, driving
 from mapfold.engines.options import Options
-from mapfold.errors import UsageError, writing_to
+from mapfold.errors import UsageError
 from mapfold.plan.nodes import Node
 from mapfold.storage.commit import PART_NAME, output_folder
 from mapfold.storage.formats.compression import SUFFIXES, OutputFile, check_name, new_compressor
@@ -32,8 +32,7 @@ def save(
         raise UsageError(f"overwrite must be True or False, not {overwrite!r}")
     sink = _sink(plan, **formatting)
     with output_folder(os.fspath(folder), overwrite) as output, driving(options) as driver:
-        with writing_to(output.staging, "the output"):
-            parts = _parts(driver, plan, sink._replace(folder=output.staging))
+        parts = _parts(driver, plan, sink._replace(folder=output.staging))
         output.commit(parts, name + _suffix(sink))
         return driver.report()
 

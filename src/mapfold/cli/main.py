@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 import mapfold
-from mapfold.cli.errors import report
+from mapfold.api.debugging import report
 
 # Each has a module of its name, with `main(arguments)`, which may give an exit status.
 COMMANDS = {

@@ -7,6 +7,7 @@ from typing import Any
 from mapfold.api.dataset import Dataset
 from mapfold.api.saving import write_lines
 from mapfold.engines.driver import Report
+from mapfold.errors import writing
 
 
 def print_result(result: Dataset[Any], **formatting: Any) -> Report | None:
@@ -30,9 +31,10 @@ class ReaderLeft(Exception):
 
 def write_out(data: bytes) -> None:
     try:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
+        with writing("to standard output"):
+            sys.stdout.flush()
+            sys.stdout.buffer.write(data)
+            sys.stdout.buffer.flush()
     except BrokenPipeError:
         # Python would otherwise complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from mapfold.cli.errors import report
+from mapfold.api.debugging import report
 from mapfold.storage.formats.extras import import_extra
 
 

@@ -8,9 +8,9 @@ from types import ModuleType
 from typing import Any
 
 from mapfold.api.dataset import Dataset, explanation
+from mapfold.api.debugging import debugging
 from mapfold.api.job import Job, map_reduce
 from mapfold.cli import flags, formats, mrjob_script
-from mapfold.cli.errors import debugging
 from mapfold.cli.main import command_parser
 from mapfold.cli.printing import print_result, summarise
 from mapfold.engines.driver import Report, driving

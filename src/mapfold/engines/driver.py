@@ -23,7 +23,7 @@ from mapfold.engines.progress import Progress
 from mapfold.engines.reports import Report as Report
 from mapfold.engines.schedule import Schedule, run_in_turn
 from mapfold.engines.storing import Storing
-from mapfold.errors import AttemptFailedError, CannotShip, drop_engine_frames, writing_to
+from mapfold.errors import AttemptFailedError, CannotShip, drop_engine_frames, writing
 from mapfold.plan.inputs import Input
 from mapfold.plan.nodes import Node, Stored
 from mapfold.plan.programs import Program
@@ -32,7 +32,7 @@ from mapfold.runtime.summaries import COUNT
 from mapfold.storage.keys import note_class
 from mapfold.storage.paths import File
 from mapfold.storage.runs import Run, partition_bounds
-from mapfold.storage.scratch import SCRATCH_FILES, scratch_folder
+from mapfold.storage.scratch import scratch_files_in, scratch_folder
 from mapfold.task.running import Result, SharedStateChanged, Task, compiled, run_task
 from mapfold.task.shuffle import NotCombinable
 from mapfold.task.sinks import RecordSink, RunSink, Sink
@@ -89,7 +89,9 @@ class Driver:
             return self._run_program(stage, sink)
         sources = self.sources_of(stage)
         with self._following(stage, sources) as size:
-            return self._accept(stage, self._run_tasks(stage, sources, size, sink))
+            output = self._accept(stage, self._run_tasks(stage, list(sources), size, sink))
+        _remove_runs(sources)
+        return output
 
     def run_until(
         self, stage: Stage, source: Source, sink: Sink, enough: int, patience: float
@@ -143,7 +145,9 @@ class Driver:
                 sources.append(PageSource.of(origin.pages, 0 if origin.numbered else None))
             elif not isinstance(origin, Stage):
                 assert isinstance(origin, Input)
-                sources += open_input(origin, self.scratch, self.options.worker_count, stage.step.function)
+                sources += open_input(
+                    origin, self.scratch, self.options.worker_count, stage.step.function, files
+                )
             elif shuffle := origin.shuffle:
                 sink = RunSink(self.scratch, shuffle.combiner, leading_keys=shuffle.leading_keys)
                 runs += self.run_stage(origin, sink)
@@ -281,6 +285,13 @@ class Driver:
             self._progress.warn(f"skipped {skipped}")
 
 
+def _remove_runs(sources: list[Source]) -> None:
+    """No other stage reads them."""
+    for path in {run.path for source in sources if isinstance(source, KeyRange) for run in source.runs}:
+        with suppress(OSError):
+            os.unlink(path)
+
+
 def _may_hold_repeats(stage: Stage) -> bool:
     """A few bytes can stand for any number of values that were only counted."""
     origins = (origin for origin in stage.inputs if isinstance(origin, Stage))
@@ -293,7 +304,7 @@ def driving(options: Options) -> Iterator[Driver]:
     with scratch_folder(options.scratch) as scratch:
         engine = LocalEngine(options, scratch)
         try:
-            with writing_to(os.path.dirname(scratch), SCRATCH_FILES):
+            with writing(scratch_files_in(os.path.dirname(scratch))):
                 yield Driver(options, scratch, engine)
         except Exception as error:
             drop_engine_frames(error)

@@ -41,7 +41,7 @@ def _parts(thing: Any, names: set[str]) -> Iterator[object]:
         yield from (thing.func, thing.args, thing.keywords)
     elif issubclass(kind, tuple) or kind in (list, dict):
         if len(thing) <= _MOST_ITEMS:
-            yield from thing.values() if kind is dict else thing
+            yield from thing.values() if isinstance(thing, dict) else thing
     elif issubclass(kind, type):
         yield from thing.__bases__
         members = (m.__func__ if type(m) in (staticmethod, classmethod) else m for m in vars(thing).values())

@@ -114,9 +114,8 @@ class Schedule:
     def _retry(self, attempt: Attempt, error: AttemptFailedError) -> None:
         task, failures = attempt.task, attempt.earlier_failures + 1
         if failures >= self._options.attempts:
-            error.add_note(
-                f"in the {task.step.role}, on attempt {failures} of {failures}: attempts= (--attempts) allows more"
-            )
+            advice = "attempts= (--attempts) allows more"
+            error.add_note(f"in the {task.step.role}, on attempt {failures} of {failures}: {advice}")
             raise self._failure[1] if self._failure else error
         self._on_retry(error, failures + 1)
         if task.may_divide and isinstance(error, WorkerDiedError):

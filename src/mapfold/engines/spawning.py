@@ -11,7 +11,7 @@ from multiprocessing import Pipe
 from multiprocessing.connection import wait
 from typing import Any
 
-from loky.backend import get_context
+import loky
 
 from mapfold.engines.failures import pack
 from mapfold.engines.progress import Gauge, Gauges
@@ -66,7 +66,7 @@ class _Spawned(Worker):
     def __init__(self) -> None:
         self.connection, theirs = Pipe()
         lifeline, self._lifeline = Pipe(duplex=False)
-        self._process = get_context("loky").Process(target=_serve, args=(theirs, lifeline))
+        self._process = loky.backend.get_context("loky").Process(target=_serve, args=(theirs, lifeline))
         with theirs, lifeline:
             self._process.start()
 

@@ -115,4 +115,4 @@ def attempt(task: Task) -> bytes:
 def outcome_of(data: bytes) -> Result | BaseException:
     """The task's result, or the exception that it raised."""
     outcome = pickling.loads(data)
-    return outcome if isinstance(outcome, Result) else outcome.rebuild()  # type: ignore[no-any-return]
+    return outcome if isinstance(outcome, Result) else outcome.rebuild()

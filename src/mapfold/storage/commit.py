@@ -20,7 +20,7 @@ _JOBS_FILE = r"_SUCCESS|(part(-[mr])?|mr-out)-\d+([.-][\w.-]+)?|\.(_SUCCESS|part
 
 class Destination(Protocol):
     def contents(self) -> list[str] | None:
-        """The names in it, with a slash after a folder's. None if it is absent, and [""] if it is no folder."""
+        """The names in it, with a slash after a folder's. None if absent, and [""] if it is no folder."""
 
     def version(self) -> object:
         """A value that changes whenever it is published, or None if it holds no finished output."""
@@ -94,17 +94,3 @@ def _reason_to_keep(names: list[str]) -> str | None:
     if foreign := sorted(name for name in names if not re.fullmatch(_JOBS_FILE, name)):
         return f"it holds {foreign[0]!r}"
     return f"it has no {SUCCESS}" if names and SUCCESS not in names else None
-
-
-_open: dict[str, Output] = {}
-
-
-@contextmanager
-def staging_folder(path: str) -> Iterator[str]:
-    with output_folder(path) as output:
-        _open[output.staging] = output
-        yield output.staging
-
-
-def commit(staging: str, parts: Sequence[str], output: str, suffix: str = "") -> None:
-    _open.pop(staging).commit(parts, PART_NAME + suffix)

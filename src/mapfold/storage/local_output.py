@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 
-from mapfold.errors import writing_to
+from mapfold.errors import writing
 from mapfold.storage.scratch import unique_path
 from mapfold.storage.temporary import locked, remove_tree, temporary_folder
 
@@ -38,7 +38,7 @@ class LocalFolder:
     def staging(self) -> Iterator[str]:
         parent = os.path.dirname(self._path)
         with ExitStack() as stack:
-            with writing_to(parent, "the output", always=True):
+            with writing(f"the output in {parent}", always=True):
                 os.makedirs(parent, exist_ok=True)
                 staging = stack.enter_context(temporary_folder(parent, ".mapfold", 0o777))
                 if os.path.isdir(self._path):  # What replaces a private folder is as private.
@@ -46,7 +46,7 @@ class LocalFolder:
             yield staging
 
     def publish(self, staging: str, names: Mapping[str, str], replacing: object) -> bool:
-        with writing_to(self._path, "the output", always=True):
+        with writing(f"the output {self._path}", always=True):
             self._finish(staging, names)
             if replacing is None:
                 return self._create(staging)

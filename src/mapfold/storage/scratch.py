@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from mapfold.errors import writing_to
+from mapfold.errors import writing
 from mapfold.storage.temporary import temporary_folder
 
-SCRATCH_FILES = "temporary files (set scratch= or --scratch to move them)"
+_PREFIX = "mapfold"
 
 
 def unique_path(folder: str, prefix: str) -> str:
@@ -36,10 +36,18 @@ def scratch_folder(parent: str | None) -> Iterator[str]:
     if parent is None:
         parent = _system_temporary_folder()
     with ExitStack() as stack:
-        with writing_to(parent, SCRATCH_FILES, always=True):
+        with writing(scratch_files_in(parent), always=True):
             os.makedirs(parent, exist_ok=True)
-            folder = stack.enter_context(temporary_folder(parent, "mapfold", 0o700))
+            folder = stack.enter_context(temporary_folder(parent, _PREFIX, 0o700))
         yield folder
+
+
+def is_scratch(folder: str) -> bool:
+    return os.path.basename(folder).startswith(_PREFIX)
+
+
+def scratch_files_in(parent: str) -> str:
+    return f"temporary files in {parent} (scratch= or --scratch moves them)"
 
 
 def _system_temporary_folder() -> str:

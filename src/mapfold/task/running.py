@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mapfold.errors import NeedsInterpreter, RunDifferently
+from mapfold.errors import NeedsInterpreter, RunDifferently, is_out_of_room, writing
 from mapfold.plan.nodes import PerTask, Streaming
 from mapfold.plan.programs import Program
 from mapfold.plan.stages import Step
@@ -15,6 +15,7 @@ from mapfold.storage.allowance import DEFAULT_SHARE, granted
 from mapfold.storage.keys import noting_classes
 from mapfold.storage.records import RecordFile
 from mapfold.storage.runs import Run
+from mapfold.storage.scratch import is_scratch
 from mapfold.task.calling import Calls, Stop, StreamingCall, write_extra
 from mapfold.task.crew import Crew, Pace
 from mapfold.task.shuffle import Grouper
@@ -24,6 +25,8 @@ from mapfold.task.sources import KeyRange, Source, TableSource, is_cheap_to_resu
 
 if TYPE_CHECKING:
     from mapfold.task.native.choosing import Shapes
+
+_ROOM_TO_SPARE = 16 << 20
 
 
 class Task(NamedTuple):
@@ -77,7 +80,12 @@ def run_task(task: Task, deadline: float | None = None, enough: int | None = Non
     It stops early once `time.monotonic` passes `deadline`, or a record file has `enough` pairs.
     """
     tally = Tally() if task.may_skip is None else Skipper(task.may_skip, isinstance(task.source, TableSource))
-    with suppress(NeedsInterpreter), granted(task.memory, task.scratch) as allowed, tally.active():
+    with (
+        suppress(NeedsInterpreter),
+        _blaming_disk(task),
+        granted(task.memory, task.scratch) as allowed,
+        tally.active(),
+    ):
         if isinstance(task.step.function, Program):
             result = _run_program(task, tally)
         else:
@@ -85,6 +93,23 @@ def run_task(task: Task, deadline: float | None = None, enough: int | None = Non
         skipped = tally.finish() if isinstance(tally, Skipper) else ()
         return result._replace(spilled_bytes=allowed.spilled_bytes, skipped=skipped)
     return run_task(task._replace(native=False, shapes=None), deadline, enough)
+
+
+@contextmanager
+def _blaming_disk(task: Task) -> Iterator[None]:
+    """A failed write does not say which disk is full. If it is the scratch folder's, the driver says so."""
+    try:
+        yield
+    except OSError as error:
+        if task.scratch and is_out_of_room(error):
+            from shutil import disk_usage
+
+            parent = os.path.dirname(task.sink.folder)
+            is_output = not is_scratch(task.sink.folder)
+            if is_output and disk_usage(task.scratch).free >= min(disk_usage(parent).free, _ROOM_TO_SPARE):
+                with writing(f"the output in {parent}"):
+                    raise
+        raise
 
 
 def _run_program(task: Task, tally: Tally) -> Result:

@@ -40,7 +40,7 @@ class _InText(NamedTuple):
 
 
 class Skipper(Tally):
-    """The tally of a task that may skip `allowance` records. With `keys_are_files`, that is where they are."""
+    """The tally of a task that may skip `allowance` records. `keys_are_files` is true of tables' rows."""
 
     def __init__(self, allowance: int, keys_are_files: bool) -> None:
         super().__init__()
