@@ -4,24 +4,24 @@ import argparse
 import shutil
 import sys
 from dataclasses import replace
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
 
 from benchmarks.inputs import cached_input, format_size, parse_size
-from benchmarks.pipelines import pipelines_report
 from benchmarks.processes import RunFailed
 from benchmarks.race import race
 from benchmarks.startup import startup_report
-from benchmarks.suites import PEERS, Suite, all_suites, select
+from benchmarks.suites import MODULE_SUITES, PEERS, Suite, all_suites, select
 from benchmarks.tables import describe_machine, race_report
 
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    suites = "headline, everyday, styles, uncompiled, pipelines, startup"
+    suites = ", ".join(["headline", "everyday", "styles", "uncompiled", "startup", *MODULE_SUITES])
     add("names", nargs="*", metavar="NAME", help=f"a suite ({suites}), JOB or SUITE/JOB; default: all")
     add("--size", help="of each input, such as 100MB; default: the suite's own")
     add("--peers", nargs="*", choices=PEERS, default=PEERS, help="default: all that are installed")
@@ -47,14 +47,14 @@ def run_suite(suite: Suite, available: list[str], options: argparse.Namespace) -
     data = options.data.resolve()
     if suite.skipped_because:
         return f"Skipped: {suite.skipped_because}.", True
-    if suite.name == "startup" and not options.jobs_file:
-        try:
+    try:
+        if suite.name == "startup" and not options.jobs_file:
             return startup_report(suite, data, options.repeat), True
-        except RunFailed as failure:
-            return f"mapfold failed with {failure}", False
+        if not suite.jobs:
+            return import_module(f"benchmarks.{suite.name}").report(data, suite.size, options.repeat)
+    except RunFailed as failure:
+        return f"A run failed with {failure}", False
     peers = [peer for peer in suite.peers if peer in available]
-    if suite.name == "pipelines" and not options.jobs_file:
-        return pipelines_report(data, suite.size, options.repeat, "duckdb" in peers)
     results = [
         race(job, cached_input(data, job.kind, suite.size), peers, options.repeat, options.slow_memory)
         for job in suite.jobs
@@ -84,6 +84,7 @@ def main() -> int:
             print(f"\nLeft out {peer}: {reason}.")
     status = 0
     for suite in suites:
+        suite = replace(suite, size=suite.size or import_module(f"benchmarks.{suite.name}").SIZE)
         report, succeeded = run_suite(suite, available, options)
         print(f"\n## {suite.name}, {format_size(suite.size)}\n\n{report}", flush=True)
         status |= not succeeded

@@ -11,6 +11,8 @@ JOBS = ROOT / "benchmarks" / "jobs"
 SQL_PEERS = ("duckdb", "polars")
 SLOW_PEERS = ("loop", "pyspark", "dask")
 PEERS = SQL_PEERS + SLOW_PEERS
+# Each is a module with `SIZE`, and `report(data, size, repeat)`: its figures, and whether all answers were right.
+MODULE_SUITES = ("pipelines", "memory", "failures", "streaming", "wmr", "pig", "hive", "tpch", "morel")
 INPUT_KINDS = ("words", "text", "log", "jsonl", "csv")
 
 
@@ -25,7 +27,7 @@ class Job:
 @dataclass(frozen=True)
 class Suite:
     name: str
-    size: int
+    size: int  # zero for that of its module
     peers: tuple[str, ...]
     jobs: tuple[Job, ...] = ()
     skipped_because: str = ""
@@ -67,8 +69,8 @@ def all_suites(jobs_file: Path | None = None) -> list[Suite]:
         suite_from_file("everyday", ROOT.parent / "shared" / "bench" / "jobs.py", 400_000_000, SLOW_PEERS),
         suite_from_file("styles", JOBS / "styles.py", 400_000_000, SLOW_PEERS),
         suite_from_file("uncompiled", JOBS / "uncompiled.py", 400_000_000, ("loop",)),
-        Suite("pipelines", 1_000_000_000, ("duckdb",)),
         Suite("startup", 16_000_000, (), HEADLINE_JOBS),
+        *(Suite(name, 0, ()) for name in MODULE_SUITES),
     ]
 
 

@@ -304,7 +304,7 @@ class Lengths(MRJob):
 def test_a_script_runs_itself(tmp_path):
     (tmp_path / "job.py").write_text(SCRIPT.format(module="mapfold.mrjob") + "Lengths.run()\n")
     done = python("job.py", cwd=tmp_path, stdin=b"ab\n")
-    assert (done.stdout, done.stderr.strip()) == (b'"ab"\t3\n', b"step 1, lines, read: 1")
+    assert (done.stdout, done.stderr.splitlines()[-1]) == (b'"ab"\t3\n', b"step 1, lines, read: 1")
     done = python("job.py", "absent", cwd=tmp_path)
     assert (done.returncode, done.stderr.strip()) == (1, b"mapfold: no file or folder matches 'absent'")
 

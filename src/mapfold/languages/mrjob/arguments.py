@@ -3,8 +3,9 @@
 from argparse import SUPPRESS, ArgumentError, ArgumentParser, ArgumentTypeError
 from contextlib import suppress
 
+from mapfold.api.flags import SETTING_FLAGS, flag_for
+
 RUNNERS = ("inline", "local")
-NATIVE = {"auto": "auto", "true": True, "false": False}
 
 
 def add_mrjob_arguments(parser: ArgumentParser) -> None:
@@ -46,13 +47,14 @@ def add_mapfold_arguments(parser: ArgumentParser) -> None:
     def add(name: str, **details: object) -> None:
         parser.set_defaults(**{f"mapfold_{name}": None})
         with suppress(ArgumentError):
-            group.add_argument(f"--{name}", dest=f"mapfold_{name}", **details)  # type: ignore[arg-type]
+            group.add_argument(flag_for(name), dest=f"mapfold_{name}", **details)  # type: ignore[arg-type]
 
     add("explain", action="store_true", help="show how the job would run, instead of running it")
     add("top", type=int, metavar="N", help="chart the N pairs with the largest values")
-    add("workers", type=int, metavar="N", help="processes to use (default: one per core)")
-    add("scratch", metavar="DIR", help="where temporary files go")
-    add("native", type=str.lower, choices=NATIVE, help="whether to compile the job's methods")
+    add("overwrite", action="store_true", help="replace an earlier job's output, once the new is complete")
+    add("debug", action="store_true", help="run in one process, and open pdb at a failure")
+    for name, details in SETTING_FLAGS.items():
+        add(name, **details)
 
 
 def _assignment(text: str) -> tuple[str, str]:

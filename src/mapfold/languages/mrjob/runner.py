@@ -1,25 +1,23 @@
 """Running a job, and keeping its output until the runner is closed."""
 
 import ast
-import math
 import os
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import Self
 
-from mapfold.api.configuration import in_force, override, settings
+from mapfold.api.configuration import in_force, in_one_process, override, settings
+from mapfold.api.flags import SETTING_FLAGS
 from mapfold.engines.driver import Report, driving
 from mapfold.engines.options import Options
 from mapfold.errors import UsageError, brief
 from mapfold.languages.mrjob import inputs, rows, surroundings
-from mapfold.languages.mrjob.arguments import NATIVE
 from mapfold.languages.mrjob.compat import as_environment
 from mapfold.languages.mrjob.job import MRJob
 from mapfold.languages.mrjob.lowering import Lowering
-from mapfold.storage.commit import commit, staging_folder
+from mapfold.storage.commit import output_folder
+from mapfold.storage.scratch import scratch_folder
 from mapfold.task.sinks import TextSink
 
 Counters = dict[str, dict[str, int]]
@@ -37,14 +35,12 @@ class Runner:
         self._steps = 0
         self.report: Report | None = None
         given = job.options
-        workers = given.num_cores if given.mapfold_workers is None else given.mapfold_workers
-        native: Any = NATIVE.get(given.mapfold_native)
-        with settings(workers=workers, scratch=given.mapfold_scratch or given.local_tmp_dir, native=native):
+        chosen = {name: getattr(given, f"mapfold_{name}") for name in SETTING_FLAGS}
+        with settings(workers=given.num_cores, scratch=given.local_tmp_dir), settings(**chosen):
             self._settings = {**in_force(), "shows_progress": not given.quiet}
-        if scratch := self._settings.get("scratch"):
-            os.makedirs(scratch, exist_ok=True)
-        self._folder = TemporaryDirectory(prefix="mapfold-", dir=scratch)
-        self._output = given.output_dir or os.path.join(self._folder.name, "output")
+        self._temporary = ExitStack()
+        self._folder = self._temporary.enter_context(scratch_folder(self._settings.get("scratch")))
+        self._output = given.output_dir or os.path.join(self._folder, "output")
 
     def __enter__(self) -> Self:
         return self
@@ -54,20 +50,21 @@ class Runner:
 
     def cleanup(self) -> None:
         """Remove the temporary files, among which is the output unless the job has `-o`."""
-        self._folder.cleanup()
+        self._temporary.close()
 
     def run(self) -> None:
         if self.report is not None:
             raise UsageError("a runner runs its job only once")
-        with _keys_as_written(), _vacated(self._output), staging_folder(self._output) as staging:
+        overwrite = bool(self._job.options.mapfold_overwrite)
+        with _keys_as_written(), _vacated(self._output), output_folder(self._output, overwrite) as output:
             with self._prepared() as (lowering, options), driving(options) as driver:
-                sink = TextSink(staging, keyed=False, style="raw")
-                origins = inputs.opened(self._job, lowering.phases[0], self._folder.name)
+                sink = TextSink(output.staging, keyed=False, style="raw")
+                origins = inputs.opened(self._job, lowering.phases[0], self._folder)
                 parts = driver.run(lowering.plan(origins), sink)
                 while not parts and (idle := lowering.idle_phase(driver.report().counters)) is not None:
                     parts = driver.run(lowering.plan_without_input(idle), sink)
                 report = driver.report()
-            commit(staging, parts, self._output)
+            output.commit(parts)
         for part in lowering.parts:
             report.counters.pop(part.counter, None)
         self.report, self._steps = report, lowering.phases[-1].number + 1
@@ -114,12 +111,12 @@ class Runner:
         with ExitStack() as stack:
             stack.enter_context(surroundings.environment({**as_environment(jobconf), **dict(given.cmdenv)}))
             if linked or archives:
-                stack.enter_context(surroundings.working_folder(self._folder.name, linked, archives))
-            options = Options(**self._settings)
-            lowering = Lowering(job, jobconf, options.scratch)
+                stack.enter_context(surroundings.working_folder(self._folder, linked, archives))
+            stack.enter_context(override(**self._settings))
+            lowering = Lowering(job, jobconf, self._settings.get("scratch"))
             if lowering.reason_to_stay:
-                options = options._replace(native=False, patience=math.inf, small_size=sys.maxsize)
-            yield lowering, options
+                stack.enter_context(in_one_process())
+            yield lowering, Options(**in_force())
 
 
 # True of a job that asks, since that gives each of its phases one task.
