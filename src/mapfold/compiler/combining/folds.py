@@ -14,6 +14,7 @@ from mapfold.compiler.combining.terms import (
     POSITION,
     SAME,
     SAME_INT,
+    Digits,
     EmptyList,
     Items,
     Known,
@@ -120,6 +121,10 @@ class Round:
                 return items[i]
             case [Known(value=bool(flag))] if is_one_of(callee, operator.not_, operator.truth):
                 return Known(function(flag))
+            case [value] if function is str and value == ITEM:
+                return Digits(value)
+            case [Digits(number)] if function is int:
+                return number
             case [value] if is_one_of(callee, int, operator.pos):
                 return self._linear(value)
             case [value] if function is operator.neg:
@@ -137,8 +142,8 @@ class Round:
         return None
 
     def emit(self, destination: object, element: Term) -> None:
-        element = element if isinstance(element, Linear) else self._linear(element)
-        require(destination not in self.outputs and element.base is None)
+        element = element if isinstance(element, Linear | Digits) else self._linear(element)
+        require(destination not in self.outputs and (isinstance(element, Digits) or element.base is None))
         self.outputs[destination] = element
 
     def _linear(self, term: Term) -> Linear:

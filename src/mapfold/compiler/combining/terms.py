@@ -70,6 +70,12 @@ class Linear(NamedTuple):
 ITEM = Linear(None, 1, 0)
 
 
+class Digits(NamedTuple):
+    """What `str` gives for a number, and `int` turns back."""
+
+    number: Linear
+
+
 class Items(NamedTuple):
     """A tuple, in one round of a loop."""
 
