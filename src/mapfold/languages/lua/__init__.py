@@ -1,0 +1,1 @@
+"""Aerospike's Lua stream functions and its query language, over the record store."""

@@ -1,0 +1,172 @@
+-- Leaves users' code nothing that reaches files, processes or Python, and gives Python the ways to call it.
+--
+-- `host` has the only Python objects here. They stay in this file's locals, which nothing can inspect once the
+-- debug library is gone, and what they raise never reaches a user's `pcall`.
+
+local values, planned, host = ...
+local debug, error, load, next, pcall, rawget, rawset, select = debug, error, load, next, pcall, rawget, rawset, select
+local setmetatable, tostring, lua_type, xpcall = setmetatable, tostring, type, xpcall
+local concat, pack, format, find = table.concat, table.pack, string.format, string.find
+local globals, coroutines = _G, {}
+for name, member in next, coroutine do coroutines[name] = member end
+
+local INSTRUCTIONS_PER_POLL, MOST_FRAMES = 1000000, 10
+local interruption
+
+local function ask_host(name, ...)
+  local succeeded, result = pcall(host[name], ...)
+  if succeeded then return result end
+  interruption = interruption or result
+  error("interrupted", 0)
+end
+
+local function unless_interrupted(...)
+  if interruption then error("interrupted", 0) end
+  return ...
+end
+
+local function poll() ask_host("poll") end
+
+local function watched(thread)
+  if host.poll then debug.sethook(thread, poll, "", INSTRUCTIONS_PER_POLL) end
+  return thread
+end
+
+-- Modules
+
+local loaded = {}
+
+-- Runs a module. Its top-level local functions are then visible to all of it, even above their definitions.
+local function run_module(name, source)
+  local scope = setmetatable({}, { __index = globals, __newindex = globals })
+  local chunk, fault = load(source, "@" .. name .. ".lua", "t", scope)
+  if not chunk then error(fault, 0) end
+  local hook, events, count = debug.gethook()
+  debug.sethook(function(event)
+    if event == "count" then return host.poll and poll() end
+    if debug.getinfo(2, "f").func ~= chunk then return end
+    for at = 1, 255 do
+      local variable, value = debug.getlocal(2, at)
+      if variable and lua_type(value) == "function" and rawget(globals, variable) == nil then
+        rawset(scope, variable, value)
+      end
+    end
+  end, "r", INSTRUCTIONS_PER_POLL)
+  local succeeded, result = pcall(chunk, name)
+  debug.sethook(hook, events, count)
+  if not succeeded then error(result, 0) end
+  return result
+end
+
+local function require(name)
+  if loaded[name] == nil then
+    local source = lua_type(name) == "string" and ask_host("source_of", name)
+    if not source then error("no module named " .. tostring(name) .. " is registered", 0) end
+    loaded[name] = true
+    loaded[name] = run_module(name, source) or true
+  end
+  return loaded[name]
+end
+
+-- What users' code sees
+
+local KEPT = [[_G _VERSION assert coroutine error getmetatable ipairs math next pairs rawequal rawget rawlen rawset
+  select setmetatable string table tonumber tostring utf8 collectgarbage]]
+local kept = { os = { clock = os.clock, date = os.date, difftime = os.difftime, time = os.time } }
+for name in KEPT:gmatch("%S+") do kept[name] = globals[name] end
+for name in ("map list bytes record Map List type"):gmatch("%S+") do kept[name] = values[name] end
+for name in next, globals do globals[name] = nil end
+for name, member in next, kept do globals[name] = member end
+
+globals.require, globals.unpack, string.dump = require, table.unpack, nil
+function math.sum(a, b) return a + b end
+function math.product(a, b) return a * b end
+function math.pow(a, b) return a ^ b end
+
+function globals.pcall(...) return unless_interrupted(pcall(...)) end
+function globals.xpcall(...) return unless_interrupted(xpcall(...)) end
+function globals.load(source, name, _, scope) return unless_interrupted(load(source, name, "t", scope or globals)) end
+globals.loadstring = globals.load
+function coroutine.create(f) return watched(coroutines.create(f)) end
+function coroutine.resume(...) return unless_interrupted(coroutines.resume(...)) end
+
+function coroutine.wrap(f)
+  return coroutines.wrap(function(...)
+    watched((coroutines.running()))
+    return f(...)
+  end)
+end
+
+for _, level in next, { "trace", "debug", "info", "warn" } do
+  globals[level] = function(template, ...) ask_host("log", level, format(tostring(template), ...)) end
+end
+
+function globals.print(...)
+  local words = pack(...)
+  for at = 1, words.n do words[at] = tostring(words[at]) end
+  ask_host("log", "print", concat(words, "\t"))
+end
+
+function values.record.digest(r)
+  local key = values.record.key(r)
+  local kind = values.kind(key)
+  if kind == "bytes" then key = values.text_of_bytes(key) end
+  return values.as_bytes(ask_host("digest", values.record.setname(r) or "", kind, key))
+end
+
+-- Each collection walks all of a large map, so let more garbage gather between them than Lua would.
+collectgarbage("incremental", 400)
+
+-- What Python calls
+
+-- The message, with the lines of users' modules that led to it.
+local function with_places(fault)
+  local message, places = tostring(fault), {}
+  for level = 2, 200 do
+    local frame = debug.getinfo(level, "Sl")
+    if not frame or #places == MOST_FRAMES then break end
+    if find(frame.source, "^@") then places[#places + 1] = frame.short_src .. ":" .. frame.currentline end
+  end
+  message = message:gsub("^mapfold:%d+: ", "")
+  if places[1] and not find(message, "^[^\n]-%.lua:%d+: ") then message = places[1] .. ": " .. message end
+  return concat({ message, select(2, table.unpack(places)) }, "\n  called from ")
+end
+
+local push, finish, results, position
+
+local function output(item) results[#results + 1] = item end
+
+local commands = {}
+
+function commands.compile(name, source)
+  local chunk, fault = load(source, "@" .. name .. ".lua", "t", {})
+  if not chunk then error(fault, 0) end
+end
+
+function commands.begin(module, name, place, ...)
+  local exported = require(module)
+  local stream_function = lua_type(exported) == "table" and exported[name] or not kept[name] and globals[name]
+  if lua_type(stream_function) ~= "function" then error(module .. ".lua has no global function " .. name, 0) end
+  push, finish = planned(name, stream_function, place, output, ...)
+end
+
+function commands.has_operations() return push ~= output end
+
+function commands.push(items)
+  for at = 1, #items do
+    position = at
+    if push(items[at]) then return true end
+  end
+end
+
+function commands.finish() finish() end
+
+-- Gives whether it succeeded, its result or message, the items that came out, and how many had gone in.
+return function(command, ...)
+  results, position = {}, 0
+  watched((coroutines.running()))
+  local succeeded, result = xpcall(commands[command], with_places, ...)
+  debug.sethook()
+  if interruption then return false, interruption, results, position end
+  return succeeded, result, results, position
+end

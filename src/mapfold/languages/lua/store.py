@@ -1,0 +1,201 @@
+"""The record store's Python API."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import PurePath
+from typing import Any
+
+from mapfold.api.checking import choice
+from mapfold.api.dataset import Dataset
+from mapfold.errors import BadInputError, MapfoldError, UsageError, brief
+from mapfold.languages.programs.sources import Source
+from mapfold.plan.inputs import Databases
+from mapfold.storage.formats.row_files import column_names
+from mapfold.storage.paths import refuse_url
+from mapfold.storage.record_store import writing
+from mapfold.storage.record_store.bins import check_value
+from mapfold.storage.record_store.catalogue import INDEX_TYPES, Key, SetName, checked_key
+from mapfold.storage.record_store.reading import Between, Matches, Query
+from mapfold.storage.record_store.schema import transaction
+
+Where = tuple[str, int | str] | tuple[str, int, int]
+
+
+class RecordStore:
+    """Records with named bins, in sets, in one SQLite file, which the first write makes.
+
+    A set is named "namespace.set". Each call is one transaction, and there is nothing to close.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        refuse_url(os.fspath(path))
+        self.path = os.path.abspath(path)
+
+    def __repr__(self) -> str:
+        return f"RecordStore({self.path!r})"
+
+    def put(self, set: str, key: Key, bins: Mapping[str, Any]) -> None:
+        """Write these bins, and keep the record's others. None removes a bin. For many records, use `load`."""
+        with transaction(self.path, writes=True) as database:
+            writing.SetWriter(database, SetName.parsed(set)).put(key, bins)
+
+    def get(self, set: str, key: Key) -> dict[str, Any] | None:
+        """The record's bins, or None if there is no such record."""
+        matches = Matches(self.path, Query(SetName.parsed(set), key=checked_key(key)))
+        found: list[dict[str, Any]] = [
+            bins for rows in matches.read(matches.start, matches.end) for bins in rows.values
+        ]
+        return found[0] if found else None
+
+    def delete(self, set: str, key: Key) -> bool:
+        """Whether there was such a record."""
+        with transaction(self.path, writes=True) as database:
+            return bool(writing.delete(database, Query(SetName.parsed(set), key=checked_key(key))))
+
+    def truncate(self, set: str) -> int:
+        """Delete all the records of a set or a namespace, and give their number. Indexes stay."""
+        with transaction(self.path, writes=True) as database:
+            return writing.delete(database, Query(SetName.parsed(set)))
+
+    def load(
+        self,
+        set: str,
+        records: str | os.PathLike[str] | Iterable[Mapping[str, Any]],
+        *,
+        key: str | None = None,
+        format: str | None = None,
+    ) -> int:
+        """`put` all of these dicts, or of a JSON Lines or CSV file, and give their number. If one fails, none is kept.
+
+        `key` names the bin that is also the key. Without it, the field "PK" is the key, or else a record gets
+        the next number. The records stream.
+        """
+        target, origin = SetName.parsed(set), ""
+        if isinstance(records, str | os.PathLike):
+            from mapfold.languages.lua.loading import records_in
+
+            origin, records = f"{os.fspath(records)}, ", records_in(os.fspath(records), format)
+        # A `Dataset` runs when its first element is asked for, and may read this very store.
+        rest = iter(records)
+        first = list(islice(rest, 1))
+        count = 0
+        with transaction(self.path, writes=True) as database:
+            writer = writing.SetWriter(database, target)
+            for count, bins in enumerate(chain(first, rest), 1):
+                try:
+                    writer.put(*_keyed(bins, key, writer))
+                except MapfoldError as error:
+                    raise BadInputError(f"{origin}record {count}: {error}. Nothing was loaded") from None
+        return count
+
+    def create_index(self, set: str, bin: str, type: str = "numeric", *, name: str | None = None) -> None:
+        """Index the records whose bin is an integer ("numeric") or text ("string"), now and as they change."""
+        target = SetName.parsed(set)
+        type = choice("type", type.lower() if isinstance(type, str) else type, INDEX_TYPES)
+        with transaction(self.path, writes=True) as database:
+            writing.create_index(
+                database, target, name or f"{target.name}_{bin}_{type}".lstrip("_"), bin, type
+            )
+
+    def drop_index(self, namespace: str, name: str) -> None:
+        self._remove(
+            "indexes WHERE namespace = ? AND name = ?",
+            f"an index named {name}",
+            SetName.parsed(namespace).namespace,
+            name,
+        )
+
+    def register(self, module: Source | str | os.PathLike[str]) -> str:
+        """Keep a copy of a Lua file, in place of any of that name. Gives the name: the file's, less ".lua"."""
+        from mapfold.languages.lua.interpreter import Interpreter
+
+        source = Source.of(module)
+        name = PurePath(source.name).name.removesuffix(".lua")
+        text = f"--{source.text}" if source.text.startswith("#") else source.text  # as Lua skips a #! line
+        Interpreter({}).run("compile", name.encode(), text.encode())
+        with transaction(self.path, writes=True) as database:
+            database.execute("INSERT OR REPLACE INTO modules VALUES (?, ?)", (name, text))
+        return name
+
+    def remove_module(self, name: str) -> None:
+        self._remove("modules WHERE name = ?", f"a module named {name}", name.removesuffix(".lua"))
+
+    def query(
+        self, set: str, *, where: Where | None = None, bins: Sequence[str] | None = None
+    ) -> Dataset[dict[str, Any]]:
+        """Each record's bins, or only these, in the order in which records were first written.
+
+        `where` is `(bin, value)` or `(bin, low, high)`, and needs an index on that bin. The bin "PK" is the key.
+        """
+        return self._dataset(
+            self._query(set, where)._replace(bins=None if bins is None else column_names("bins", bins))
+        )
+
+    def aggregate(self, set: str, function: str, *arguments: Any, where: Where | None = None) -> Dataset[Any]:
+        """What the stream function "module.function" gives for a query's records. Maps come as dicts."""
+        from mapfold.languages.lua.aggregating import Call, aggregated
+
+        module, _, name = function.rpartition(".")
+        modules = self.modules()
+        if module not in modules:
+            raise UsageError(
+                f"{function!r} must name a registered module and its function: the modules are {brief(list(modules))}"
+            )
+        check_value(arguments)
+        records = self._dataset(self._query(set, where)._replace(metadata=True))
+        return Dataset(aggregated(records._plan, Call(modules, module, name, arguments, os.getpid())))
+
+    def modules(self) -> dict[str, str]:
+        """Each registered module's source, by name."""
+        return {
+            row["name"]: row["source"] for row in self._rows("SELECT name, source FROM modules ORDER BY name")
+        }
+
+    def sets(self) -> list[dict[str, Any]]:
+        """The `namespace`, `set` and number of `records` of each set."""
+        count = "(SELECT count(*) FROM records WHERE set_id = sets.id)"
+        return self._rows(f'SELECT namespace, name AS "set", {count} AS records FROM sets ORDER BY 1, 2')
+
+    def indexes(self) -> list[dict[str, Any]]:
+        """The `namespace`, `set`, `name`, `bin`, `type` and number of `entries` of each index."""
+        count = "(SELECT count(*) FROM entries WHERE index_id = indexes.id)"
+        return self._rows(
+            f'SELECT namespace, set_name AS "set", name, bin, type, {count} AS entries FROM indexes ORDER BY 1, 2, 3'
+        )
+
+    def _query(self, set: str, where: Where | None) -> Query:
+        match where:
+            case ("PK" | "pk", key):
+                return Query(SetName.parsed(set), key=checked_key(key))
+        return Query(SetName.parsed(set), None if where is None else Between.checked(where))
+
+    def _dataset(self, query: Query) -> Dataset[Any]:
+        with transaction(self.path) as database:
+            index = query.index(database)
+        node = Databases([self.path], query)
+        node.description = f"{query.target} in {self.path}, " + (
+            f"by the index {index.name}" if index else "by a scan" if query.key is None else "by key"
+        )
+        return Dataset(node)
+
+    def _rows(self, sql: str) -> list[dict[str, Any]]:
+        with transaction(self.path) as database:
+            rows = database.execute(sql)
+            return [
+                {column[0]: value for column, value in zip(rows.description, row, strict=True)}
+                for row in rows
+            ]
+
+    def _remove(self, rows: str, what: str, *parameters: str) -> None:
+        with transaction(self.path, writes=True) as database:
+            if not database.execute(f"DELETE FROM {rows}", parameters).rowcount:
+                raise UsageError(f"the store does not have {what}")
+
+
+def _keyed(bins: Any, key: str | None, writer: writing.SetWriter) -> tuple[Any, Any]:
+    if not isinstance(bins, Mapping) or (key is None and "PK" not in bins):
+        return writer.next_number(), bins
+    if bins.get(key := key or "PK") is None:
+        raise BadInputError(f"it has no {key}, only {brief(list(bins))}")
+    return bins[key], {name: value for name, value in bins.items() if name != "PK" or key != "PK"}

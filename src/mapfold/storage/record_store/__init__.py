@@ -1,0 +1,1 @@
+"""The record store: sets of records with named bins and secondary indexes, in one SQLite file."""

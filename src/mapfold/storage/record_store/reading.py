@@ -1,0 +1,135 @@
+"""Queries, and their records as a table that tasks share by ranges of record ids."""
+
+import sqlite3
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from mapfold.errors import UsageError, brief
+from mapfold.storage.formats.tables import Rows, Table
+from mapfold.storage.paths import File
+from mapfold.storage.record_store.bins import decode_bins
+from mapfold.storage.record_store.catalogue import (
+    Index,
+    Key,
+    SetName,
+    checked_key,
+    index_type_of,
+    indexes_over,
+)
+from mapfold.storage.record_store.schema import transaction
+
+_BATCH_SIZE = 256 << 10
+_SAMPLED_RECORDS = 100
+
+
+class Between(NamedTuple):
+    """A bin's values from `low` to `high`, both included."""
+
+    bin: str
+    low: int | str
+    high: int | str
+
+    @staticmethod
+    def checked(where: Any) -> "Between":
+        match where:
+            case (str(bin), value) if index_type_of(value):
+                return Between(bin, value, value)
+            case (str(bin), low, high) if index_type_of(low) == index_type_of(high) == "numeric":
+                return Between(bin, low, high)
+        raise UsageError(
+            f"a query asks for a bin that equals an integer or text, or lies between two integers, not {brief(where)}"
+        )
+
+
+class Query(NamedTuple):
+    """The records of `target`: all, the one with a `key`, or those that an index finds `where`.
+
+    Each is a dict of its bins, or only of these `bins`, of which "PK" is the key. With `metadata` it is a
+    tuple of its key, its set's name, its generation, when it was updated, and that dict.
+    """
+
+    target: SetName
+    where: Between | None = None
+    key: Key | None = None
+    bins: tuple[str, ...] | None = None
+    metadata: bool = False
+
+    def index(self, database: sqlite3.Connection) -> Index | None:
+        if self.where is None:
+            return None
+        bin, wanted = self.where.bin, index_type_of(self.where.low)
+        for index in indexes_over(database, self.target):
+            if (index.bin, index.type) == (bin, wanted):
+                return index
+        raise UsageError(
+            f"{self.target} has no {wanted} index on {bin}: CREATE INDEX name ON {self.target} ({bin}) {str(wanted).upper()}"
+        )
+
+    def condition(self, database: sqlite3.Connection) -> tuple[str, list[Any]]:
+        """SQL that picks the rows of `records`, and its parameters."""
+        if self.target.name or self.key is not None:
+            in_set, names = "set_id = (SELECT id FROM sets WHERE namespace = ? AND name = ?)", [*self.target]
+        else:
+            # The plus keeps SQLite from using its index of sets, after which it would have to sort by id.
+            in_set, names = "+set_id IN (SELECT id FROM sets WHERE namespace = ?)", [self.target.namespace]
+        if self.key is not None:
+            return f"{in_set} AND key = ?", [*names, checked_key(self.key)]
+        if self.where and (index := self.index(database)):
+            found = "SELECT record_id FROM entries WHERE index_id = ? AND value BETWEEN ? AND ?"
+            return f"+{in_set.lstrip('+')} AND id IN ({found})", [
+                *names,
+                index.id,
+                self.where.low,
+                self.where.high,
+            ]
+        return in_set, [*names]
+
+    def opened(self, file: File, used: Collection[str] | None, scratch: str) -> Table:
+        return Matches(file.path, self)
+
+
+class Matches(Table):
+    """A query's records, in the order in which they were first written."""
+
+    def __init__(self, path: str, query: Query) -> None:
+        self._path, self._query = path, query
+        with transaction(path) as database:
+            condition, parameters = query.condition(database)
+            rows = f"FROM records WHERE {condition}"
+            count, low, high = database.execute(
+                f"SELECT count(*), min(id), max(id) {rows}", parameters
+            ).fetchone()
+            sizes = f"SELECT length(bins) AS size {rows} LIMIT {_SAMPLED_RECORDS}"
+            (size,) = database.execute(f"SELECT avg(size) FROM ({sizes})", parameters).fetchone()
+        super().__init__(str(query.target), *((low, high + 1, int(count * size)) if count else (0, 0, 0)))
+
+    def read(self, start: int, end: int) -> Iterator[Rows]:
+        with transaction(self._path) as database:
+            condition, parameters = self._query.condition(database)
+            set_names = dict(database.execute("SELECT id, name FROM sets"))
+            found = database.execute(
+                "SELECT id, key, set_id, generation, updated, bins FROM records "
+                f"WHERE {condition} AND id >= ? AND id < ? ORDER BY id",
+                [*parameters, start, end],
+            )
+            wanted, metadata = self._query.bins, self._query.metadata
+            positions: list[int] = []
+            values: list[Any] = []
+            size = 0
+            for record_id, key, set_id, generation, updated, text in found:
+                bins = decode_bins(text)
+                if wanted is not None:
+                    bins.setdefault("PK", key)
+                    bins = {name: bins[name] for name in wanted if name in bins}
+                positions.append(record_id)
+                values.append((key, set_names[set_id], generation, updated, bins) if metadata else bins)
+                if (size := size + len(text)) >= _BATCH_SIZE:
+                    yield Rows(positions, values)
+                    positions, values, size = [], [], 0
+        if positions:
+            yield Rows(positions, values)
+
+    def place(self, position: int) -> str:
+        with transaction(self._path) as database:
+            found = database.execute("SELECT key FROM records WHERE id = ?", [position]).fetchone()
+        return f"{self.name}, key {brief(found[0])}" if found else self.name
