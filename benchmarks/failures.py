@@ -50,7 +50,7 @@ def digest(folder: Path) -> str | None:
 
 
 class Trial:
-    """A job, its undisturbed answer and time, and a folder that holds both its output and its scratch files."""
+    """A job, its undisturbed answer and time, and one folder for both its output and its scratch files."""
 
     def __init__(self, job: Path, source: Path, home: Path, flags: Sequence[str] = ()) -> None:
         self.job, self.source, self.home, self._flags = job, source, home, flags

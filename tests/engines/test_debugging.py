@@ -105,3 +105,9 @@ def test_the_command_skips_overwrites_and_sums_up(tmp_path):
     assert skipped.startswith("mapfold: skipped out/part-00000, line 2: 'x': ValueError")
     assert header.split() == ["stage", "records", "bytes", "time", "tier"] and stage.endswith("CPython")
     assert (last, (tmp_path / "out" / "part-00000").read_text()) == ("records skipped: 1", "1\t1\n")
+
+
+def test_sys_exit_in_a_mapper_is_no_success(tmp_path):
+    (tmp_path / "job.py").write_text("import sys\ndef mapper(key, line):\n    sys.exit(0)\n")
+    done = python(*"-m mapfold run job.py -o out".split(), cwd=tmp_path, stdin=b"x")
+    assert done.returncode == 1 and b"job.py, line 3" in done.stderr and not (tmp_path / "out").exists()

@@ -130,7 +130,7 @@ def test_a_job_gives_the_signal_handlers_back():
 
 def test_the_next_run_removes_a_killed_runs_folders_but_not_a_live_ones(tmp_path):
     folder = tmp_path / "job"
-    with waiting_job(folder) as live:
+    with waiting_job(folder):
         try:
             lives = set(os.listdir(folder))
             with waiting_job(folder) as killed:

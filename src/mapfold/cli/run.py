@@ -14,7 +14,7 @@ from mapfold.cli import flags, formats, mrjob_script
 from mapfold.cli.main import command_parser
 from mapfold.cli.printing import print_result, summarise
 from mapfold.engines.driver import Report, driving
-from mapfold.errors import MissingInputError, UsageError
+from mapfold.errors import MissingInputError, UsageError, frames_of, is_engines
 from mapfold.storage.paths import STANDARD_INPUT
 from mapfold.task.sinks import RecordSink
 
@@ -75,10 +75,14 @@ def run(options: Namespace) -> None:
         try:
             summarise(_deliver(result, options), options.quiet)
         except SystemExit as error:
-            if error.code:
+            *_, last = frames_of(error)
+            filename = last.tb_frame.f_code.co_filename
+            if isinstance(error.code, str) or is_engines(filename):
                 raise
-            # A status of zero would say that the output is there.
-            raise UsageError("the job called sys.exit before it had finished") from None
+            # It would end without a word, and perhaps with a status that says that the output is there.
+            raise UsageError(
+                f"the job called sys.exit({error.code}) at {filename}, line {last.tb_lineno}"
+            ) from None
 
 
 def _deliver(result: Dataset[Any], options: Namespace) -> Report | None:

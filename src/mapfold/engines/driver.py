@@ -117,6 +117,7 @@ class Driver:
         except AttemptFailedError:  # What killed the workers would kill this process.
             raise
         except Exception:
+            self._progress.leave_unread(sum(source.size for source in sources))
             return None
 
     def stop_workers(self) -> None:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from mapfold.task.skipping import Skipped
 
+_LONGEST_NAME = 50
+
 
 class StageReport(NamedTuple):
     """A stage so far. Its input is `bytes` long, which is an estimate for archives and records in memory.
@@ -57,7 +59,7 @@ class Report(NamedTuple):
         rows = [("stage", "records", "bytes", "time", "tier")]
         rows += (
             (
-                f"{number} {stage.name}",
+                f"{number} {_shortened(stage.name)}",
                 f"{stage.records:,}",
                 size_text(stage.bytes),
                 f"{stage.seconds:.2f} s",
@@ -76,6 +78,10 @@ class Report(NamedTuple):
             ("records skipped", len(self.skipped)),
         )
         return "\n".join([*lines, *(f"{name}: {amount}" for name, amount in events if amount)])
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "..."
 
 
 def size_text(size: float) -> str:

@@ -3,9 +3,10 @@
 from contextlib import suppress
 
 from rich.console import Console
-from rich.filesize import decimal
 from rich.progress_bar import ProgressBar
 from rich.text import Text
+
+from mapfold.engines.reports import size_text
 
 _ERASE_TO_END = "\x1b[K"
 _WIDEST_BAR = 40
@@ -56,11 +57,11 @@ def figures(done: int, size: int, seconds: float) -> str:
     >>> figures(250_000_000, 1_000_000_000, 25.0)
     '250.0 MB of 1.0 GB, 10.0 MB/s, 1:15 left'
     """
-    amounts = f"{decimal(done)} of {decimal(size)}"
+    amounts = f"{size_text(done)} of {size_text(size)}"
     if not done or not seconds:
         return f"{amounts}, {_clock(seconds)} so far"
     rate = done / seconds
-    return f"{amounts}, {decimal(round(rate))}/s, {_clock((size - done) / rate)} left"
+    return f"{amounts}, {size_text(rate)}/s, {_clock((size - done) / rate)} left"
 
 
 def _clock(seconds: float) -> str:

@@ -15,7 +15,10 @@ SUCCESS = "_SUCCESS"
 PART_NAME = "part-{:05}"
 
 # What jobs write, here or in Hadoop or Spark, and what a file manager leaves in any folder that it shows.
-_JOBS_FILE = r"_SUCCESS|(part(-[mr])?|mr-out)-\d+([.-][\w.-]+)?|\.(_SUCCESS|part-[\w.-]+)\.crc|\.DS_Store"
+_JOBS_FILE = (
+    r"_SUCCESS|((part|mr-out)-\d+|\w+-[mr]-\d{5,})([.-][\w.-]+)?"
+    r"|\.(_SUCCESS|part-[\w.-]+)\.crc|\.DS_Store"
+)
 
 
 class Destination(Protocol):
@@ -47,7 +50,13 @@ class Output:
 
     def commit(self, parts: Sequence[str], name: str = PART_NAME) -> None:
         """Publish `parts`, in order. `name` is a format for each one's number."""
-        names = {part: name.format(number) for number, part in enumerate(parts)}
+        self.publish({part: name.format(number) for number, part in enumerate(parts)})
+
+    def publish(self, names: Mapping[str, str]) -> None:
+        """Publish each of these staged files under its new name, which may have folders in it."""
+        for name in names.values():
+            if {"", ".", "..", SUCCESS} & set(name.split("/")):
+                raise UsageError(f"{name!r} cannot be the name of a file in the output")
         if (version := self.destination.version()) in (self._version, None):
             self._refuse_what_is_there()
             if self.destination.publish(self.staging, names, version):

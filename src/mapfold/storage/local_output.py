@@ -63,6 +63,7 @@ class LocalFolder:
             stray = os.path.join(staging, name)
             (remove_tree if os.path.isdir(stray) else os.unlink)(stray)
         for part, name in names.items():
+            os.makedirs(os.path.dirname(os.path.join(staging, name)), exist_ok=True)
             os.rename(part, os.path.join(staging, name))
         open(os.path.join(staging, self._marker), "xb").close()
 
