@@ -1,8 +1,6 @@
 """Everything that touches LLVM. Callers hold `kernels.LOCK`."""
 
 import ctypes
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -53,22 +51,8 @@ def optimised(text: str) -> Any:
     for name in _TIDYING:
         getattr(tidying, f"add_{name}_pass")()
     tidying.run(module, passes)
-    with _threading_across_loops():
-        passes.getFunctionPassManager().run(module.get_function("run"), passes)
+    passes.getFunctionPassManager().run(module.get_function("run"), passes)
     return module
-
-
-@contextmanager
-def _threading_across_loops() -> Iterator[None]:
-    """Lets a loop jump straight to where its generator resumes, without a switch on the generator's state.
-
-    The option is the whole process's, and would hinder another user of LLVM that vectorises, such as Numba.
-    """
-    llvm.set_option("mapfold", "-jump-threading-across-loop-headers=true")
-    try:
-        yield
-    finally:
-        llvm.set_option("mapfold", "-jump-threading-across-loop-headers=false")
 
 
 def machine_code(text: str) -> bytes:
