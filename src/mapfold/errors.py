@@ -92,8 +92,10 @@ def writing(what: str, always: bool = False) -> Iterator[None]:
         if isinstance(error, MapfoldError) or not (always or is_out_of_room(error)):
             raise
         kind = NotPermittedError if isinstance(error, PermissionError) else CannotWriteError
-        cause = os.strerror(error.errno) if error.errno else error
-        raise kind(error.errno, f"cannot write {what}: {cause}") from None
+        # To `makedirs`, a file that is in the way is one that "exists".
+        number = errno.ENOTDIR if error.errno == errno.EEXIST else error.errno
+        cause = os.strerror(number) if number else error
+        raise kind(number, f"cannot write {what}: {cause}") from None
 
 
 def is_out_of_room(error: BaseException) -> bool:

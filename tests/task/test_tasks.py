@@ -18,7 +18,7 @@ from mapfold.runtime.counters import Tally
 from mapfold.runtime.summaries import COUNT, MAX, MIN, SUM
 from mapfold.storage.keys import encode_key
 from mapfold.storage.merging import merge_groups
-from mapfold.task import shuffle, sources
+from mapfold.task import shuffle
 from mapfold.task.calling import replay
 from mapfold.task.running import Task, run_task
 from mapfold.task.sinks import RunSink
@@ -166,16 +166,15 @@ def test_classes_with_one_name_are_refused_across_tasks(scratch, make_key):
             list(job([0, 1]))
 
 
-def test_a_task_that_falls_behind_shares_its_rest(scratch, monkeypatch):
-    monkeypatch.setattr(sources, "_BATCH_RECORDS", 1)
-
+def test_a_task_that_falls_behind_shares_its_rest(scratch):
     def mapper(_, number):
-        time.sleep(0.02 if number < 50 else 0)
+        if number < 8000 and number % 500 == 0:
+            time.sleep(0.1)
         yield "k", (number, os.getpid())
 
     with override(workers=2, patience=0, native=False):
-        numbers, pids = zip(*dict(mapfold.map_reduce(mapper, collect)(range(100)))["k"], strict=True)
-    assert numbers == tuple(range(100)) and len(set(pids[:50])) > 1
+        numbers, pids = zip(*dict(mapfold.map_reduce(mapper, collect)(range(16_000)))["k"], strict=True)
+    assert numbers == tuple(range(16_000)) and len(set(pids[:8000])) > 1
 
 
 def test_a_replay_skips_what_has_counted():
