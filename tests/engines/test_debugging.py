@@ -25,6 +25,13 @@ def test_the_traceback_is_the_users(tmp_path, on_any_tier):
         assert [name for name in names[1:] if name != "<lambda>"] == [entry, "mapper", "helper"]
 
 
+def test_a_workers_traceback_has_the_file_and_its_source(on_workers):
+    with override(native=False), pytest.raises(ZeroDivisionError) as caught:
+        list(mapfold.from_records([0]).map(lambda number: 1 / number))
+    frame = traceback.extract_tb(caught.value.__traceback__)[-1]
+    assert frame.filename == __file__ and "1 / number" in frame.line
+
+
 def test_a_refusal_names_the_operation_and_its_line(anywhere):
     records = mapfold.from_records([{"a": 1}, {"b": 2}])
     refused = {

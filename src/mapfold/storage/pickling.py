@@ -6,11 +6,12 @@ is sent the definitions. Only a class that a worker made for itself travels by v
 """
 
 import io
+import marshal
 import pickle
 import sys
 from contextlib import suppress
 from functools import cache
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
@@ -171,6 +172,10 @@ def _cloud_pickler(with_tokens: bool) -> type[pickle.Pickler]:
 
     class CodePickler(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, value: Any) -> Any:
+            if type(value) is CodeType:
+                # cloudpickle may drop the file's name, which tracebacks need.
+                with suppress(ValueError):
+                    return marshal.loads, (marshal.dumps(value),)
             if _is_local(value):
                 reduced = _as_token(value)
                 if reduced and with_tokens:
