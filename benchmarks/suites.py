@@ -11,8 +11,20 @@ JOBS = ROOT / "benchmarks" / "jobs"
 SQL_PEERS = ("duckdb", "polars")
 SLOW_PEERS = ("loop", "pyspark", "dask")
 PEERS = SQL_PEERS + SLOW_PEERS
-# Each is a module with `SIZE`, and `report(data, size, repeat)`: its figures, and whether all answers were right.
-MODULE_SUITES = ("pipelines", "memory", "failures", "streaming", "wmr", "pig", "hive", "tpch", "morel")
+# Each is a module with `SIZE` and `report(data, size, repeat)`, which gives figures and a verdict.
+MODULE_SUITES = (
+    "pipelines",
+    "memory",
+    "failures",
+    "streaming",
+    "wmr",
+    "pig",
+    "hive",
+    "tpch",
+    "morel",
+    "cluster",
+    "web",
+)
 INPUT_KINDS = ("words", "text", "log", "jsonl", "csv")
 
 

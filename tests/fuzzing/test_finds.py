@@ -233,3 +233,20 @@ def test_matches_of_different_patterns_can_meet():
         return found.groups(), found.groupdict(), found.span(1), found[1], found.lastindex
 
     assert check(either, "1 x").agrees("x")
+
+
+def test_a_filter_sees_each_turn_of_a_loop_over_generators():
+    def pieces(text):
+        for piece in text.split("a"):
+            if piece:
+                yield piece
+
+    def sizes(text):
+        total = None
+        for piece in pieces(text):
+            if piece == "skip":
+                continue
+            total = (total or 0.5) + len(piece * 2)
+        return total
+
+    assert all(map(check(sizes, "ab a").agrees, ["", "aaa", "xaskipayy"]))

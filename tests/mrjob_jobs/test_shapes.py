@@ -79,7 +79,7 @@ def test_spawned_workers_find_the_stand_in(run):
 
 @pytest.mark.parametrize("name", ["arguments_and_files", "inherited", "map_only"])
 def test_from_the_command_line(inputs, name):
-    done = python("-m", "mapfold", "run", *SHAPES[name].command, cwd=inputs)
+    done = python("-m", "mapfold", "run", *SHAPES[name].command, "-q", cwd=inputs)
     assert (done.stdout.decode("latin-1").split("\n"), done.stderr) == (RECORDED[name]["lines"], b"")
 
 

@@ -183,6 +183,15 @@ class Emitter:
             raise Dead
         return self.convert(value, of)[0]
 
+    def stow(self, key: Hashable, value: Value, of: Type) -> None:
+        """Keep a value in stack slots, for paths that cannot be given a phi."""
+        for index, (leaf, operand) in enumerate(zip(of.leaves, self.convert(value, of), strict=True)):
+            self.do(f"store {leaf} {operand}, ptr {self.function.slot((key, index, leaf), leaf)}")
+
+    def stowed(self, key: Hashable, of: Type) -> Value:
+        slots = [(leaf, self.function.slot((key, index, leaf), leaf)) for index, leaf in enumerate(of.leaves)]
+        return Value(of, tuple(self.emit(f"load {leaf}, ptr {slot}") for leaf, slot in slots))
+
     def merge(self, edges: Sequence[Edge]) -> list[Value]:
         """Continue where these paths meet."""
         if not edges:

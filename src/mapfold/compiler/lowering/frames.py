@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from typing import NoReturn
 
 from mapfold.compiler.flow import flow_of
@@ -26,6 +27,7 @@ from mapfold.compiler.lowering.types import (
     Dead,
     Generator,
     Raised,
+    Type,
     Unsupported,
     Value,
     generalised,
@@ -55,7 +57,8 @@ class Frame:
         self.returns: list[Edge] = []
         self.on_yield: Callable[[Value, int], None] | None = None
         self._waiting: defaultdict[int, list[Edge]] = defaultdict(list)
-        self._headers: dict[int, tuple[ir.Block, dict[str, tuple[Value, list[ir.Phi]]]]] = {}
+        # For each loop's header, how to go round again with these variables.
+        self._repeats: dict[int, Callable[[Variables], None]] = {}
 
     @property
     def handler(self) -> int | None:
@@ -71,8 +74,7 @@ class Frame:
             if edges := self._waiting.pop(index, None):
                 self.index = index
                 try:
-                    self._enter(edges)
-                    self._run_block(block)
+                    self._visit(block, edges)
                 except Dead as stop:
                     e.report(stop)
         e.frames.pop()
@@ -86,12 +88,11 @@ class Frame:
         if target > self.index:
             self._waiting[target].append(self._edge(target, variables))
             return
-        if target not in self._headers:
+        if target not in self._repeats:
             raise Unsupported("a loop that is entered in its middle")
         if not self.callee.is_runtime and not self._follows_polling_generator(target, variables):
             memory.poll(self.e)
-        header, carried = self._headers[target]
-        self._close_loop(target, header, carried, variables)
+        self._repeats[target](variables)
 
     def _follows_polling_generator(self, header: int, variables: Variables) -> bool:
         """A loop over a user's generator goes round only as often as the loops in that."""
@@ -101,12 +102,20 @@ class Frame:
         iterator = variables.get(advance.iterator, UNBOUND).type
         return isinstance(iterator, Generator) and not iterator.callee.is_runtime
 
-    def _enter(self, edges: list[Edge]) -> None:
-        e = self.e
-        self.variables = dict(zip(self.flow.live[self.index], e.merge(edges), strict=True))
-        loop = self.flow.loops.get(self.index)
-        if loop is None:
-            return
+    def _visit(self, block: Block, edges: list[Edge]) -> None:
+        self.variables = dict(zip(self.flow.live[self.index], self.e.merge(edges), strict=True))
+        if self.index in self.flow.loops:
+            carried = self._carried_types()
+            if isinstance(block.exit, Next) and not block.ops and block.handler is None:
+                name = block.exit.iterator
+                if isinstance(carried.get(name, self.variables[name].type), Generator):
+                    self._loop_over_generator(block, block.exit, carried)
+                    return
+            self._open_loop(carried)
+        self._run_block(block)
+
+    def _carried_types(self) -> dict[str, Type]:
+        e, loop = self.e, self.flow.loops[self.index]
         types = {}
         for name, value in self.variables.items():
             # Resuming a generator enters its loop from the side, so there nothing stays as it was.
@@ -114,13 +123,47 @@ class Frame:
                 seen = generalised(value.type) if name in loop.assigned else value.type
                 types[name] = e.facts.widen((self.path, self.index, name), seen)
                 e.convert(value, types[name])  # fail now, if at all, and leave no phi half made
+        return types
+
+    def _loop_over_generator(self, header: Block, step: Next, carried: dict[str, Type]) -> None:
+        """A loop with no header: each way in resumes the generator itself, so LLVM knows at which yield.
+
+        The generator's code cannot see the loop's variables, so no handler here may need them.
+        """
+        e, index = self.e, self.index
+
+        def go_on(target: int, edges: list[Edge]) -> None:
+            item = dict(zip([step.target], e.merge(edges), strict=False))
+            kept = {name: e.stowed((self.path, index, name), of) for name, of in carried.items()}
+            self.jump(target, self.variables | kept | item)
+
+        def repeat(variables: Variables) -> None:
+            for name, of in carried.items():
+                value = variables.get(name, UNBOUND)
+                if e.facts.widen((self.path, index, name), value.type) != of:
+                    return  # The walk will be repeated.
+                e.stow((self.path, index, name), value, of)
+            again(variables[step.iterator])
+
+        for name, of in carried.items():
+            e.stow((self.path, index, name), self.variables[name], of)
+        self._reach_exit(header)
+        items: list[Edge] = []
+        ends: list[Edge] = []
+        again = generators.resume(e, self.variables[step.iterator], items, ends)
+        self._repeats[index] = repeat
+        go_on(step.done, ends)
+        go_on(step.body, items)
+
+    def _open_loop(self, types: dict[str, Type]) -> None:
+        e = self.e
         header = e.new_block()
         carried = {}
         for name, of in types.items():
             phis = [e.function.new_phi(header, leaf) for leaf in of.leaves]
             carried[name] = (Value(of, tuple(phi.name for phi in phis)), phis)
-        self._close_loop(self.index, header, carried, self.variables)
-        self._headers[self.index] = (header, carried)
+        self._repeats[self.index] = partial(self._close_loop, self.index, header, carried)
+        self._repeats[self.index](self.variables)
         self.variables.update((name, value) for name, (value, _) in carried.items())
         e.block = header
 
@@ -151,8 +194,7 @@ class Frame:
             result = ops.perform(e, self, op)
             if op.target is not None:
                 variables[op.target] = result
-        self.line, e.place = block.exit_line, (self.path, self.index)
-        e.in_runtime, e.is_unchecked = self.callee.is_runtime, False
+        self._reach_exit(block)
         match block.exit:
             case Jump(to):
                 self.jump(to, variables)
@@ -171,6 +213,10 @@ class Frame:
                 self.returns.append(Edge(e.block, [variables[value]]))
             case Raise(error):
                 e.by_case(variables[error], lambda case: throw(e, classes.exception_class(e, case)))
+
+    def _reach_exit(self, block: Block) -> None:
+        self.line, self.e.place = block.exit_line, (self.path, self.index)
+        self.e.in_runtime, self.e.is_unchecked = self.callee.is_runtime, False
 
     def _branch(self, condition: Value, if_true: int, if_false: int) -> None:
         e = self.e

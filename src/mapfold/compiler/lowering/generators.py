@@ -2,6 +2,7 @@
 
 import builtins
 from collections import ChainMap
+from collections.abc import Callable
 
 from mapfold.compiler.graph import Block, Branch, Kind, Raise
 from mapfold.compiler.lowering import calls, frames, ir, lazy, memory
@@ -34,21 +35,13 @@ def _serial(e: Emitter, generator: Generator) -> str:
 
 def _save(e: Emitter, generator: Generator, state: int, variables: dict[str, Value]) -> None:
     for name, value in variables.items():
-        of = e.facts.widen((generator, state, name), value.type)
-        for index, (leaf, operand) in enumerate(zip(of.leaves, e.convert(value, of), strict=True)):
-            e.do(f"store {leaf} {operand}, ptr {e.function.slot((generator, name, index, leaf), leaf)}")
+        e.stow((generator, name), value, e.facts.widen((generator, state, name), value.type))
     e.do(f"store i32 {state}, ptr {_state(e, generator)}")
 
 
 def _restore(e: Emitter, generator: Generator, state: int, names: list[str]) -> dict[str, Value]:
-    variables = {}
-    for name in names:
-        if (of := e.facts.get((generator, state, name))) is not None:
-            slots = [
-                (leaf, e.function.slot((generator, name, i, leaf), leaf)) for i, leaf in enumerate(of.leaves)
-            ]
-            variables[name] = Value(of, tuple(e.emit(f"load {leaf}, ptr {slot}") for leaf, slot in slots))
-    return variables
+    types = {name: e.facts.get((generator, state, name)) for name in names}
+    return {name: e.stowed((generator, name), of) for name, of in types.items() if of is not None}
 
 
 def create(e: Emitter, callee: Callee, variables: dict[str, Value]) -> Value:
@@ -88,7 +81,7 @@ def advance(e: Emitter, iterator: Value) -> tuple[list[Edge], list[Edge]]:
 
     def step(case: Value) -> Value:
         if isinstance(case.type, Generator):
-            _resume(e, case.type, case.leaves[0], items, ends)
+            resume(e, case, items, ends)
             return NONE
         for block, found in e.arms(calls.apply(e, protocols.step, lazy.settle(e, case))):
             if found.type == NONE.type:
@@ -101,31 +94,38 @@ def advance(e: Emitter, iterator: Value) -> tuple[list[Edge], list[Edge]]:
     return items, ends
 
 
-def _resume(e: Emitter, generator: Generator, serial: str, items: list[Edge], ends: list[Edge]) -> None:
+def _current_state(e: Emitter, generator: Generator, serial: str) -> str:
+    e.require(e.emit(f"icmp eq i64 {serial}, {e.emit(f'load i64, ptr {_serial(e, generator)}')}"))
+    return e.emit(f"load i32, ptr {_state(e, generator)}")
+
+
+def resume(e: Emitter, iterator: Value, items: list[Edge], ends: list[Edge]) -> Callable[[Value], None]:
+    """As `advance`, for a generator. Gives a function that resumes it from a later block, in the same code."""
+    generator = iterator.type
+    assert isinstance(generator, Generator)
     if generator.owner != e.key or any(frame.generator is generator for frame in e.frames):
         raise Unsupported("a generator that is advanced from a recursive call")
-    e.require(e.emit(f"icmp eq i64 {serial}, {e.emit(f'load i64, ptr {_serial(e, generator)}')}"))
-    state = e.emit(f"load i32, ptr {_state(e, generator)}")
+    state = _current_state(e, generator, iterator.leaves[0])
     dispatch = e.block
     entries: dict[int, ir.Block] = {}
     frame = frames.Frame(e, generator.callee, generator.path, generator)
     may_be_dropped = any(outer.callee.is_users for outer in e.frames)  # a kernel always runs one to its end
 
-    def enter(resume: int) -> dict[str, Value]:
-        e.block = entries[resume] = e.new_block()
-        return _restore(e, generator, resume, frame.flow.live[resume])
+    def enter(at: int) -> dict[str, Value]:
+        e.block = entries[at] = e.new_block()
+        return _restore(e, generator, at, frame.flow.live[at])
 
-    def on_yield(value: Value, resume: int) -> None:
+    def on_yield(value: Value, at: int) -> None:
         if may_be_dropped and not generator.callee.is_runtime and _catches_close(frame, frame.handler):
             raise Unsupported("a helper that yields inside `finally` or a bare `except`")
         _save(
             e,
             generator,
-            resume,
-            {name: frame.variables.get(name, UNBOUND) for name in frame.flow.live[resume]},
+            at,
+            {name: frame.variables.get(name, UNBOUND) for name in frame.flow.live[at]},
         )
         items.append(Edge(e.block, [value]))
-        frame.jump(resume, enter(resume))
+        frame.jump(at, enter(at))
 
     frame.on_yield = on_yield
     frame.run(enter(_FRESH))
@@ -140,6 +140,12 @@ def _resume(e: Emitter, generator: Generator, serial: str, items: list[Edge], en
     ends.append(Edge(spent, []))
     arms = " ".join(f"i32 {label}, label %{block.label}" for label, block in entries.items())
     dispatch.exit = f"switch i32 {state}, label %{spent.label} [{arms}]"
+
+    def again(iterator: Value) -> None:
+        state = _current_state(e, generator, iterator.leaves[0])
+        e.block.exit = f"switch i32 {state}, label %{spent.label} [{arms}]"
+
+    return again
 
 
 def _catches_close(frame: "frames.Frame", handler: int | None) -> bool:
