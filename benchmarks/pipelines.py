@@ -5,6 +5,7 @@ import random
 import shutil
 import sys
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -17,18 +18,23 @@ from benchmarks.race import warm_page_cache
 from benchmarks.suites import HEADLINE_JOBS
 from benchmarks.tables import markdown_table
 
+SIZE = 10**9
 CUSTOMERS = 100_000
 ORDERS_PER_RETURN = 10
 
 
 class Contest(NamedTuple):
-    """`pipeline` is in jobs/builder.py, unless it has a file of its own. `query` is DuckDB's."""
+    """`pipeline` is in jobs/builder.py, unless it has a file of its own. `query` is DuckDB's.
+
+    Both get the same `memory`, if there is one. With so little, neither side of a join can be broadcast.
+    """
 
     title: str
     kind: str
     pipeline: str
     rival: str
     query: str = ""
+    memory: str = ""
 
 
 CONTESTS = (
@@ -39,6 +45,9 @@ CONTESTS = (
     Contest("join orders to customers", "csv", "join_customers", "DuckDB", "join_customers"),
     Contest("join orders to returns", "csv", "join_returns", "DuckDB", "join_returns"),
     Contest('the same, `order="key"`', "csv", "join_returns_by_key", "DuckDB", "join_returns"),
+    Contest("returns by shuffle, in 256 MB", "csv", "join_returns", "DuckDB", "join_returns", "256MB"),
+    Contest("join orders to as many shipments", "csv", "join_shipments", "DuckDB", "join_shipments"),
+    Contest("shipments by shuffle, in 256 MB", "csv", "join_shipments", "DuckDB", "join_shipments", "256MB"),
     Contest("group through `read_csv`", "csv", "csv_group", "DuckDB", "int_sum"),
 )
 
@@ -58,15 +67,35 @@ def write_sides(orders: Path) -> None:
     unfinished.replace(returns)
 
 
+def write_shipments(orders: Path) -> None:
+    """A row for every order, in no order."""
+    import duckdb
+
+    shipments, unfinished = Path(f"{orders}.shipments"), Path(f"{orders}.unfinished")
+    if not shipments.exists():
+        rows = """SELECT id, 'carrier ' || hash(id) % 20, 1000 + hash(id) % 8999
+            FROM read_csv($orders, header = false, names = ['id']) ORDER BY hash(id)"""
+        duckdb.execute(
+            f"COPY ({rows}) TO $to (FORMAT csv, HEADER false)", {"orders": str(orders), "to": str(unfinished)}
+        )
+        unfinished.replace(shipments)
+
+
 def our_command(contest: Contest, source: Path, output: Path) -> Command:
     if contest.pipeline == "csv_group":
         return Command(["benchmarks.jobs.csv_group", source, output], output)
-    return Command(["benchmarks.jobs.builder", contest.pipeline, source, output], output)
+    return Command(
+        ["benchmarks.jobs.builder", contest.pipeline, source, output, *contest.memory.split()], output
+    )
 
 
 def rival_command(contest: Contest, source: Path, output: Path) -> Command:
     if contest.query:
-        return Command(["benchmarks.peers.duckdb", "", contest.query, source, output], output)
+        return Command(
+            ["benchmarks.peers.duckdb", "", contest.query, source, output],
+            output,
+            {"MEMORY_LIMIT": contest.memory},
+        )
     if contest.rival == "GNU sort":
         # Given all the memory that it can use, it needs no temporary files.
         script = f'mkdir "$2" && exec sort --parallel={os.cpu_count()} -S 50% "$1" -o "$2/part-00000"'
@@ -93,12 +122,15 @@ def run_contest(contest: Contest, source: Path, repeat: int) -> tuple[list[str],
     """A row of the table, and whether the answers agreed."""
     if contest.pipeline.startswith("join"):
         write_sides(source)
+    if contest.pipeline == "join_shipments":
+        write_shipments(source)
     warm_page_cache(source)
     with TemporaryDirectory(dir=source.parent, prefix="output-") as scratch:
         commands = [our_command(contest, source, Path(scratch, "ours"))]
         commands.append(rival_command(contest, source, Path(scratch, "theirs")))
         native_share = float(commands[0].run()[1])  # this also fills the code cache
-        laps = [[command.seconds() for command in commands] for _ in range(repeat)]
+        rounds = 1 if contest.pipeline == "join_shipments" else repeat
+        laps = [[command.seconds() for command in commands] for _ in range(rounds)]
         agrees = len({digest(command.output, contest.pipeline == "sort") for command in commands}) == 1
     ours, theirs = map(min, zip(*laps, strict=True))
     print(f"{contest.title}: {ours:.2f} s and {theirs:.2f} s", file=sys.stderr)
@@ -106,9 +138,9 @@ def run_contest(contest: Contest, source: Path, repeat: int) -> tuple[list[str],
     return [contest.title, contest.rival, *figures, "yes" if agrees else "**no**"], agrees
 
 
-def pipelines_report(data: Path, size: int, repeat: int, has_duckdb: bool) -> tuple[str, bool]:
+def report(data: Path, size: int, repeat: int) -> tuple[str, bool]:
     """The figures, and whether every run finished with the right answer."""
-    is_present = {"DuckDB": has_duckdb, "GNU sort": sys.platform == "linux" and shutil.which("sort")}
+    is_present = {"DuckDB": find_spec("duckdb"), "GNU sort": sys.platform == "linux" and shutil.which("sort")}
     rows, notes, succeeded = [], [], True
     for contest in CONTESTS:
         if not is_present.get(contest.rival, True):

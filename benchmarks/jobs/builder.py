@@ -1,4 +1,4 @@
-"""Pipelines through the builder. Run as: python builder.py NAME INPUT OUTPUT"""
+"""Pipelines through the builder. Run as: python builder.py NAME INPUT OUTPUT [MEMORY]"""
 
 import sys
 
@@ -31,9 +31,11 @@ PIPELINES = {
     "join_customers": lambda path: join(path, 2, "customers"),
     "join_returns": lambda path: join(path, 0, "returns"),
     "join_returns_by_key": lambda path: join(path, 0, "returns", order="key"),
+    "join_shipments": lambda path: join(path, 0, "shipments"),
 }
 
 if __name__ == "__main__":
-    name, source, output = sys.argv[1:]
-    report = PIPELINES[name](source).save(output)
+    name, source, output, *memory = sys.argv[1:]
+    with mapfold.settings(memory=memory[0] if memory else None):
+        report = PIPELINES[name](source).save(output)
     print(report.native_records / report.records)

@@ -1,5 +1,6 @@
 """The headline jobs and the pipelines in DuckDB, each in the fastest of several wordings."""
 
+import os
 import sys
 
 import duckdb
@@ -19,6 +20,7 @@ JOIN = f"""
         product: 'VARCHAR', quantity: 'VARCHAR', price: 'VARCHAR'}}}}) AS orders
     JOIN read_csv($input || '.{{side}}', {UNQUOTED},
         columns = {{{{key: 'VARCHAR', first: 'VARCHAR', second: 'VARCHAR'}}}}) ON key = {{column}}"""
+PAIRS = f"read_csv($input || '{{}}', {UNQUOTED}, columns = {{{{key: 'VARCHAR', value: 'VARCHAR'}}}})"
 
 QUERIES = {
     "word_count": f"""
@@ -36,6 +38,11 @@ QUERIES = {
     "distinct": f"SELECT DISTINCT line FROM {LINES}",
     "join_customers": JOIN.format(column="customer", side="customers"),
     "join_returns": JOIN.format(column="id", side="returns"),
+    "join_shipments": JOIN.format(column="id", side="shipments"),
+    "distinct_keys": f"SELECT line, count(*) FROM {LINES} GROUP BY line",
+    "one_key": f"SELECT 'all', sum(line::DOUBLE) FROM {LINES}",
+    "sort": f"SELECT line FROM {LINES} ORDER BY line",
+    "join_users": f"SELECT * FROM {PAIRS.format('')} AS visits JOIN {PAIRS.format('.users')} AS users USING (key)",
 }
 # `last` follows input order only on one thread, which still beats numbering the rows on two.
 SETUP = {"last_value": "SET threads = 1"}
@@ -43,7 +50,13 @@ SETUP = {"last_value": "SET threads = 1"}
 
 def main(arguments: Arguments) -> None:
     connection = duckdb.connect()
+    connection.execute("SET enable_progress_bar = false")
     connection.execute(SETUP.get(arguments.job, "SET preserve_insertion_order = false"))
+    if limit := os.environ.get("MEMORY_LIMIT"):
+        connection.execute("SET memory_limit = ?", [limit])
+        connection.execute("SET temp_directory = ?", [f"{arguments.output}-spill"])
+    if threads := os.environ.get("THREADS"):
+        connection.execute("SET threads = ?", [int(threads)])
     delimiter = "," if arguments.job.startswith("join") else "\t"
     options = f"FORMAT csv, DELIMITER '{delimiter}', HEADER false, QUOTE ''"
     connection.execute(

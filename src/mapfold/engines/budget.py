@@ -5,10 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
+from mapfold.errors import UsageError
+
 # What a worker takes before it holds any data, and the least that makes one more worth having.
 _WORKER_SIZE = 32 << 20
 _LEAST_PER_WORKER = 96 << 20
 _LEAST_SHARE = 256 << 10
+# Less than this is surely a number that lacks its unit.
+_LEAST_MEMORY = 64_000
 # An index finds its entries by 32-bit offsets.
 _LARGEST_BROADCAST = 3 << 30
 _UNKNOWN_MACHINE = 4 << 30
@@ -19,6 +23,10 @@ class Budget:
 
     def __init__(self, memory: int | None, workers: int) -> None:
         self.total = memory or default_memory()
+        if self.total < _LEAST_MEMORY:
+            raise UsageError(
+                f"memory is {self.total} bytes, which is too little: give a size such as '256MB'"
+            )
         self.workers = workers_within(self.total, workers)
         self._broadcast = 0
 

@@ -7,6 +7,8 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from mapfold.engines.decisions import reason_to_stay
+from mapfold.plan.chains import link
+from mapfold.plan.composing import then
 from mapfold.plan.inputs import Records
 from mapfold.plan.nodes import Barrier, Index, Node, Stored
 from mapfold.plan.rules import rewritten
@@ -19,12 +21,15 @@ from mapfold.task.sources import MemorySource, PageSource, Source
 
 if TYPE_CHECKING:
     from mapfold.engines.driver import Driver
+    from mapfold.task.native.key_filter import KeyFilter
 
 # The most records to draw from an iterator at once.
 _LONGEST_DRAW = 1 << 16
 # What an index adds to a side's stored size, and how many times as much memory a dict may take.
 _INDEX_SIZE_PER_PAIR = 40
 _DICT_COST = 8
+# A filter with a byte a key lets through 3% of other keys, and with half a byte 16%.
+_FILTER_KEYS_PER_BYTE = 2
 
 
 class Storing:
@@ -57,6 +62,20 @@ class Storing:
         runs = self._driver.run_stage(final_stage(stored), RunSink(self._driver.scratch))
         budget.note_broadcast(size)
         return index.Index(runs, stored.count, choosing.sampled_shapes(PageSource.of(stored.pages)).values)
+
+    def key_filter(self, stored: Stored) -> "KeyFilter | None":
+        budget = self._driver.budget
+        size = 1 << min((stored.count | 8).bit_length(), (budget.broadcast_room // 4 | 8).bit_length() - 1)
+        if self._driver.options.native is False or size * _FILTER_KEYS_PER_BYTE < stored.count:
+            return None
+        from mapfold.task.native import key_filter
+
+        if key_filter.filter_kernel().code is None:
+            return None
+        keys = then(stored, link("value = None", label="keys for the join's filter"), keyed=True)
+        runs = self._driver.run_stage(final_stage(keys), RunSink(self._driver.scratch))
+        budget.note_broadcast(size)
+        return key_filter.KeyFilter(runs, size)
 
     def _can_index(self) -> bool:
         if self._driver.options.native is False:

@@ -1,4 +1,4 @@
-"""Functions that `kernels.holding` replaces in native code. `make` is `storage.spilling_list.SpillingList`."""
+"""Functions that `kernels.holding` replaces in native code. `make` is the class `SpillingList`."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""A function that `kernels.indexing` replaces in native code."""
+"""Functions that `kernels.indexing` and `kernels.filtering` replace in native code."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -9,3 +9,8 @@ from mapfold.runtime.shapes import Shape
 def look_up(find: Callable[[Any], Iterable[Any]], address: int, values: Shape, key: Any) -> Iterable[Any]:
     """The key's values in an index. CPython asks `find`, and native code reads the memory at `address`."""
     return find(key)
+
+
+def may_hold(owner: object, address: int, key: Any) -> bool:
+    """False only if a filter's keys lack this one. Only native code tests the bits, which `owner` keeps."""
+    return True

@@ -1,4 +1,4 @@
-"""Values that can be read many times, and that go to a scratch file once they outgrow the task's allowance."""
+"""Values that can be read many times, and that go to a file once they outgrow the task's allowance."""
 
 import marshal
 import os

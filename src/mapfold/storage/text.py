@@ -219,7 +219,7 @@ class BlockReader:
 
 
 def _room_for_record(file: TextFile, start: int, held: int) -> int:
-    """The size of the next buffer, when one of `held` bytes does not reach the end of the record at `start`."""
+    """The size of the next buffer, when the record at `start` does not end within `held` bytes."""
     if held < _LONG_LINE or file.syntax.longest_record:
         return 2 * held
     block, size = bytearray(BLOCK_SIZE), held

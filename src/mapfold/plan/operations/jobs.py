@@ -10,6 +10,7 @@ from typing import Any
 from mapfold.plan.chains import Link, chain, link
 from mapfold.plan.composing import unpack
 from mapfold.plan.nodes import Logic, Map, Node, PerTask, Reduce, Session, UserFunction
+from mapfold.plan.operations.holding import each_of_group
 from mapfold.plan.operations.ordering import rank
 
 KeyFunction = Callable[[Any], Any]
@@ -39,7 +40,7 @@ def job_plan(
         by = "value" if sort_values is True else "{1}(value)"
         ranking = link(f"key, value = {{0}}({by}), (key, value)", rank, sort_values)
         unsorted = Map(parents, _between((), mapper, (ranking,)))
-        mapped = Reduce((unsorted,), chain(link("for key, value in value:", label="sort_values"), *prefix))
+        mapped = Reduce((unsorted,), chain(each_of_group("key, value", "sort_values"), *prefix))
     return Reduce((mapped,), reducer, combiner, partitioned=partitioner is not None)
 
 

@@ -4,6 +4,7 @@
     the left is small    likewise, and one shuffle then puts the matches in the left's order
     neither              one shuffle brings equal keys together, and another restores the left's order
 
+Before those, a side with far fewer rows than the other may rule out keys that it lacks, through a filter.
 A join in key order is the first of those two shuffles alone.
 """
 
@@ -17,9 +18,13 @@ from mapfold.plan.operations.broadcasting import matching
 from mapfold.plan.operations.holding import each_of_group, prefix_of
 from mapfold.plan.operations.ordering import rank
 from mapfold.runtime.holding import one_at_a_time
+from mapfold.runtime.lookups import may_hold
 
 HOWS = ("inner", "left", "right", "full")
 ORDERS = ("input", "key")
+
+# A side is filtered by the keys of the other if it has this many times as many rows.
+_WORTH_FILTERING = 2
 
 
 class _Join(NamedTuple):
@@ -35,7 +40,7 @@ class _Join(NamedTuple):
         stored_left = store.keep(left)
         if store.can_broadcast(stored_left) and not self.keeps_right:
             return _broadcasting_left(store, stored_left, stored_right, self)
-        return _shuffling(stored_left, stored_right, self)
+        return _shuffling(store, stored_left, stored_right, self)
 
 
 def joined(left: Node, right: Node, how: str, order: str) -> Node:
@@ -104,9 +109,24 @@ def _placed_in_full(left: Any, right: Any) -> tuple[str, Any]:
     return _placed(left, None if right is None else right[2])
 
 
-def _shuffling(left: Stored, right: Stored, join: _Join) -> Node:
+def _likely_to_match(store: Store, rows: Node, count: int, other: Stored) -> Node:
+    keys = store.key_filter(other) if count >= _WORTH_FILTERING * other.count else None
+    if keys is None:
+        return rows
+    test = "if {0}({1}, {2}.address, key):"
+    return then(
+        rows, link(test, may_hold, keys, keys.place, label="filter by key", may_drop=True), keyed=True
+    )
+
+
+def _shuffling(store: Store, left: Stored, right: Stored, join: _Join) -> Node:
     lefts = _with_positions(left, 0)
-    rights = _with_positions(right, left.count) if join.keeps_right else right
+    if not join.keeps_left:
+        lefts = _likely_to_match(store, lefts, left.count, right)
+    if join.keeps_right:
+        rights = _with_positions(right, left.count)
+    else:
+        rights = _likely_to_match(store, right, right.count, left)
     if right.size <= left.size:
         sides = _held_then_streamed(rights, lefts)
         pairing = _pairing("right, left", join.keeps_right, join.keeps_left)

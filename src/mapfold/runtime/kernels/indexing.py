@@ -76,12 +76,16 @@ def _slot_for(block: Address, key: Address, size: int) -> tuple[Address, int]:
     return slot, tag
 
 
+def as_address(number: int) -> Address:
+    holder = allocate(8)
+    store_i64(holder, number)
+    return load_address(holder)
+
+
 @replaces(look_up)
 @unchecked
 def values_of(find: Any, address: int, values: Shape, key: Any) -> Iterator[Any]:
-    holder = allocate(8)
-    store_i64(holder, address)
-    block = load_address(holder)
+    block = as_address(address)
     offset = load_u32(_slot_for(block, *encoded(key))[0])
     while offset:
         entry = block + offset

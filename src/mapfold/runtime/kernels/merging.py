@@ -1,8 +1,8 @@
 """The kernel that every job shares for merging runs.
 
-It lists groups at TARGET, each as a count and that many spans of entries, until about a batch is full. A group
-has at most one span a run, however large it is. The cursors are in order of rank, and those whose slices have
-ended are dropped after each batch.
+It lists groups at TARGET, each as a count and that many spans of entries, until about a batch is full. A
+group has at most one span a run, however large it is. The cursors are in order of rank, and those whose
+slices have ended are dropped after each batch.
 
 They play a tournament, in which a node holds the loser of its match and that loser's *code*: where its key
 first differs from the winner's, and the four bytes there. Every key on the last winner's path is coded

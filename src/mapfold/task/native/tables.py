@@ -17,7 +17,7 @@ from mapfold.task.shuffle import NotCombinable
 # Takes a run, its number of keys, its index, and whether it was drained for want of memory.
 TakeRun = Callable[[memoryview, int, memoryview, bool], None]
 
-# The limit on the slots' bytes, however much memory there is. Keys and values may each take half as much again.
+# The limit on the slots' bytes, however much memory there is. Keys and values each get half as much again.
 SLOTS_LIMIT = 64 << 20
 
 # The most address space that a table takes, in slots, stores and room to sort.
@@ -148,7 +148,7 @@ class Table:
             self._appending_drains -= 1
             self._slots.clear(self._slots.size)
             self._use_slots(self._slots)
-        # Stores never shrink, since the kernel may have reserved room for a value whose key drained the table.
+        # Stores never shrink, since the kernel may have reserved room for the value of the key in hand.
         if needed > self._keys.size or should_append or self._appending_drains == 0:
             self._use_stores(max(self._keys.size, 2 * needed))
         self._keys.give_back(fields[state.KEYS_TOP])
