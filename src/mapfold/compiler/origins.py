@@ -33,15 +33,21 @@ _ATTRIBUTE_HOOKS = {"__getattribute__", "__getattr__"}
 
 
 def is_standard(module_name: object) -> bool:
-    """Whether the module's code is fixed by the versions of Python and mapfold."""
+    """Whether the module's code is fixed by the versions of Python and mapfold, unlike a user's."""
     package = str(module_name).partition(".")[0]
     if package == "mapfold":
-        return True
+        return not _is_row_logic(str(module_name))
     if package not in sys.stdlib_module_names:
         return False
     # A user's own `statistics.py` is not the standard library's.
     path = getattr(sys.modules.get(package), "__file__", None)
     return path is None or os.path.dirname(path).removesuffix(os.sep + package) in _STANDARD_FOLDERS
+
+
+def _is_row_logic(name: str) -> bool:
+    """A module or package of mapfold's that sets `IS_ROW_LOGIC` is compiled as a user's."""
+    is_marked = "IS_ROW_LOGIC" in getattr(sys.modules.get(name), "__dict__", ())
+    return is_marked or ("." in name and _is_row_logic(name.rpartition(".")[0]))
 
 
 def home_of(function: FunctionType) -> str | None:

@@ -183,7 +183,8 @@ def call_function(e: Emitter, function: FunctionType, args: Sequence[Value], key
     callee = Callee.of(function)
     if callee.is_runtime and hasattr(function, "is_folded"):
         return folding.fold(e, function, args, keywords)
-    if not callee.is_runtime and str(callee.namespace.get("__name__")).startswith("mapfold."):
+    module = str(callee.namespace.get("__name__"))
+    if not callee.is_runtime and module.startswith("mapfold.") and is_standard(module):
         return _refuse(function)
 
     def default(which: int | str) -> Value | None:

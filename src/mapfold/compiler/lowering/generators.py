@@ -100,7 +100,7 @@ def _current_state(e: Emitter, generator: Generator, serial: str) -> str:
 
 
 def resume(e: Emitter, iterator: Value, items: list[Edge], ends: list[Edge]) -> Callable[[Value], None]:
-    """As `advance`, for a generator. Gives a function that resumes it from a later block, in the same code."""
+    """As `advance`, for a generator. Gives a function that resumes this same code from a later block."""
     generator = iterator.type
     assert isinstance(generator, Generator)
     if generator.owner != e.key or any(frame.generator is generator for frame in e.frames):

@@ -15,8 +15,7 @@ from typing import Any
 from mapfold.runtime.counters import increment
 from mapfold.runtime.json_order import HIGH, PLAIN, sortable_text
 
-# The compiler leaves mapfold's own modules alone, and this one is to be compiled with the job.
-__name__ = "mrjob_rows"
+IS_ROW_LOGIC = True
 
 Pair = tuple[Any, Any]
 Method = Callable[[Any, Any], Iterable[Any] | None]
