@@ -1,4 +1,4 @@
-"""Jobs whose data is far larger than `memory="256MB"`: their peak, how they scale, and DuckDB under that limit."""
+"""Jobs whose data is far larger than their memory: their peak, their scaling, and DuckDB under that limit."""
 
 import sys
 from dataclasses import replace

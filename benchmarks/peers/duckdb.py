@@ -42,7 +42,7 @@ QUERIES = {
     "distinct_keys": f"SELECT line, count(*) FROM {LINES} GROUP BY line",
     "one_key": f"SELECT 'all', sum(line::DOUBLE) FROM {LINES}",
     "sort": f"SELECT line FROM {LINES} ORDER BY line",
-    "join_users": f"SELECT * FROM {PAIRS.format('')} AS visits JOIN {PAIRS.format('.users')} AS users USING (key)",
+    "join_users": f"SELECT * FROM {PAIRS.format('')} a JOIN {PAIRS.format('.users')} b USING (key)",
 }
 # `last` follows input order only on one thread, which still beats numbering the rows on two.
 SETUP = {"last_value": "SET threads = 1"}

@@ -5,9 +5,10 @@ A *stored* value is what `store` gives: a private copy of plain data, in which o
 """
 
 import marshal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from io import BytesIO
+from itertools import islice
 from typing import Any
 
 from mapfold.errors import BadPairError, brief
@@ -22,6 +23,8 @@ _CONTAINERS = (tuple, list, set, frozenset)
 _LIST_HEADER_SIZE = 5
 _MAX_PLAIN_DEPTH = 32
 _STREAMED_SIZE = 64 << 10
+_SAMPLE_SIZE = 1 << 20
+_MEASURED_ONE_IN = 16
 
 
 def store(value: Any) -> Any:
@@ -174,6 +177,23 @@ def _restored(values: list[Any], data: bytes, pickled: bool) -> list[Any]:
 
         return [loads(value) if type(value) is bytes else value for value in values]
     return values
+
+
+def sample_of(values: Iterable[Any], most: int) -> list[Any]:
+    """The first values, to learn their types from: at `most` so many, and fewer if they are large.
+
+    >>> len(sample_of(range(10**9), 500)), len(sample_of(["x" * 10**6] * 500, 500))
+    (500, 2)
+    """
+    sample: list[Any] = []
+    room, size = _SAMPLE_SIZE, 0
+    for value in islice(values, most):
+        if len(sample) % _MEASURED_ONE_IN == 0:
+            size = len(dump_items([store(value)]))
+        sample.append(value)
+        if (room := room - size) < 0:
+            break
+    return sample
 
 
 def has_pickles(stored: Sequence[object]) -> bool:
