@@ -1,0 +1,97 @@
+"""Word count in Pig Latin: against `map_reduce` and DuckDB, and against Apache Pig in local mode.
+
+Apache Pig needs Java, and its jars in the folder that the variable PIG_JARS names. Without that, Maven fetches them.
+"""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.compare import read_lines
+from benchmarks.inputs import cached_input, format_size
+from benchmarks.processes import Command, mapfold_run_command, program_command
+from benchmarks.race import warm_page_cache
+from benchmarks.suites import HEADLINE_JOBS, JOBS, ROOT
+from benchmarks.tables import markdown_table
+
+SIZE = 10**9
+WORD_COUNT = HEADLINE_JOBS[0]
+# Apache Pig gets this share of the input.
+SHARE_FOR_PIG = 10
+
+
+def script_arguments(source: Path, output: Path) -> list[str | Path]:
+    return ["-x", "local", "-p", f"input={source}", "-p", f"output={output}", JOBS / "word_count.pig"]
+
+
+def our_command(source: Path, output: Path) -> Command:
+    return Command(["mapfold", "pig", *script_arguments(source, output)], output)
+
+
+def apache_command(jars: Path, source: Path, output: Path) -> Command:
+    java = ("java", "-cp", f"{jars}/*", f"-Dhadoop.tmp.dir={output.parent}", "org.apache.pig.Main")
+    return Command(["-l", output.parent, *script_arguments(source, output)], output, program=java)
+
+
+def pig_jars(data: Path) -> Path | None:
+    jars = Path(os.environ.get("PIG_JARS") or data / "pig-jars").resolve()
+    if not jars.is_dir() and shutil.which("mvn"):
+        pom = ROOT / "tests" / "pig_scripts" / "oracle" / "pom.xml"
+        subprocess.run(["mvn", "-q", "-f", pom, "dependency:copy-dependencies", f"-DoutputDirectory={jars}"])
+    return jars if jars.is_dir() and shutil.which("java") else None
+
+
+def best_seconds(commands: list[Command], repeat: int) -> list[float]:
+    """The commands take turns, after a lap that fills the code cache."""
+    laps = [[command.seconds() for command in commands] for _ in range(1 + repeat)]
+    return list(map(min, zip(*laps[1:], strict=True)))
+
+
+def report(data: Path, size: int, repeat: int) -> tuple[str, bool]:
+    rows, agreements = [], []
+
+    def add(peer: str, size: int, ours: float, theirs: float, outputs: tuple[Command, Command]) -> None:
+        agreements.append(read_lines(outputs[0].output) == read_lines(outputs[1].output))
+        ratio = (
+            f"{ours / theirs:.2f}x the time" if peer == "`map_reduce`" else f"{theirs / ours:.1f}x the speed"
+        )
+        rows.append(
+            [
+                peer,
+                format_size(size),
+                f"{ours:.2f} s",
+                f"{theirs:.2f} s",
+                ratio,
+                "yes" if agreements[-1] else "**no**",
+            ]
+        )
+
+    source = cached_input(data, WORD_COUNT.kind, size)
+    warm_page_cache(source)
+    with TemporaryDirectory(dir=data, prefix="output-") as name:
+        scratch = Path(name).resolve()
+        script = our_command(source, scratch / "script")
+        plain = mapfold_run_command(WORD_COUNT, source, scratch / "plain")
+        duckdb = program_command("duckdb", WORD_COUNT, source, scratch / "duckdb")
+        ours, *others = best_seconds([script, plain, duckdb], repeat)
+        for peer, command, seconds in zip(("`map_reduce`", "DuckDB"), (plain, duckdb), others, strict=True):
+            add(peer, size, ours, seconds, (script, command))
+        if jars := pig_jars(data):
+            source = cached_input(data, WORD_COUNT.kind, size := size // SHARE_FOR_PIG)
+            script, apache = (
+                our_command(source, scratch / "script"),
+                apache_command(jars, source, scratch / "apache"),
+            )
+            add(
+                "Apache Pig 0.18, local",
+                size,
+                *best_seconds([script], repeat),
+                apache.seconds(),
+                (script, apache),
+            )
+    table = markdown_table(
+        ["Word count against", "Input", "`mapfold pig`", "The other", "Ratio", "Same answer"], rows
+    )
+    return table if jars else f"{table}\n\nLeft out Apache Pig: it needs Java and Maven.", all(agreements)

@@ -1,0 +1,93 @@
+"""Values as users' Python code gets and gives them: a bag is a list of tuples, and a datetime is a `datetime`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from mapfold.languages.pig import moments, schemas
+from mapfold.languages.pig.casting import cast, map_from
+from mapfold.languages.pig.schemas import ANYTHING, CHARARRAY, DATETIME, Type
+from mapfold.languages.pig.terms import (
+    Table,
+    Term,
+    applied,
+    each,
+    entries_of,
+    field_of,
+    fields_of,
+    make_tuple,
+    table_of,
+    unless_null,
+)
+from mapfold.languages.relational import python_values
+from mapfold.languages.relational.datatypes import DataType
+
+_KINDS = {
+    "void": schemas.NULL,
+    "boolean": schemas.BOOLEAN,
+    "tinyint": schemas.INT,
+    "smallint": schemas.INT,
+    "int": schemas.INT,
+    "bigint": schemas.LONG,
+    "float": schemas.FLOAT,
+    "double": schemas.DOUBLE,
+    "decimal": schemas.BIGDECIMAL,
+    "string": CHARARRAY,
+    "date": DATETIME,
+    "timestamp": DATETIME,
+}
+
+
+def type_for(shared: DataType) -> Type:
+    parts = list(map(type_for, shared.parts))
+    if shared.kind == "struct":
+        return schemas.tuple_of(zip(shared.names, parts, strict=True))
+    if shared.kind == "array":
+        return schemas.bag_of(parts[0] if parts[0].kind == "tuple" else schemas.tuple_of([("", parts[0])]))
+    return schemas.map_of(parts[1]) if shared.kind == "map" else _KINDS.get(shared.kind, ANYTHING)
+
+
+def _map_values(term: Term, convert: Callable[[Term], Term]) -> Term:
+    entries = each(
+        entries_of(term), lambda entry: make_tuple([field_of(entry, 0), convert(field_of(entry, 1))])
+    )
+    return map_from(entries, entries.type.item.fields[1].type)
+
+
+def to_python(term: Term) -> Term:
+    """Bags and maps are copies, which the user may change."""
+    match term.type.kind:
+        case "datetime":
+            return applied(moments.as_datetime, ANYTHING, term)
+        case "tuple" if term.type.is_open:
+            return applied(tuple, ANYTHING, each(term, to_python))
+        case "tuple":
+            return unless_null(term, lambda row: make_tuple(list(map(to_python, fields_of(row)))))
+        case "bag":
+            return each(term, to_python)
+        case "map":
+            return _map_values(term, to_python)
+    return term
+
+
+def _with_leaves(type: Type, kinds: tuple[str, ...]) -> Type:
+    """With `ANYTHING` in place of these kinds."""
+    holds = type.holds and type.holds._replace(type=_with_leaves(type.item, kinds))
+    fields = tuple(field._replace(type=_with_leaves(field.type, kinds)) for field in type.fields)
+    return ANYTHING if type.kind in kinds else Type(type.kind, fields, holds)
+
+
+def from_python(value: Term, type: Type) -> Term:
+    """A value that does not suit the type is an error."""
+    loose = _with_leaves(type, ("bytearray", "biginteger", "bigdecimal", "datetime"))
+    return cast(
+        Term(python_values.from_python(value.value, loose.held), loose), _with_leaves(type, ("bytearray",))
+    )
+
+
+def table_from(dataset: Any) -> Table:
+    scan = python_values.scan_dataset(dataset)
+    fields = [
+        from_python(Term(python_values.to_python(column), ANYTHING), type_for(column.type)).named(column.name)
+        for column in scan.columns
+    ]
+    return table_of(scan, make_tuple(fields))

@@ -1,0 +1,117 @@
+"""A script's text, which remembers where each part came from, and errors that point there."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from mapfold.errors import MissingInputError, OutputExistsError, UsageError
+
+
+class ScriptError(UsageError):
+    """A fault in a script, with its file, line and column."""
+
+
+class Fault(Exception):
+    """A fault at an offset of the statement in hand. `Source.locating` makes it a `ScriptError`."""
+
+    def __init__(self, message: str, offset: int) -> None:
+        super().__init__(message)
+        self.offset = offset
+
+
+class Stretch(NamedTuple):
+    """Text from `start` on came from `origin` in the parent: as a copy, or else in place of what is there."""
+
+    start: int
+    origin: int
+    is_copy: bool
+
+
+class Source(NamedTuple):
+    """A file's text, or text made from a `parent`'s. A macro's expansion also knows its `call`."""
+
+    text: str
+    name: str = "<script>"
+    parent: "Source | None" = None
+    stretches: tuple[Stretch, ...] = ()
+    call: "Source | None" = None
+
+    def part(self, start: int, end: int) -> "Source":
+        return Source(self.text[start:end], self.name, self, (Stretch(0, start, True),), self.call)
+
+    def edited(self, edits: Iterable[tuple[int, int, str]]) -> "Source":
+        """With each (start, end, replacement), which are in order."""
+        text, stretches, position = "", [], 0
+        for start, end, replacement in edits:
+            stretches.append(Stretch(len(text), position, True))
+            text += self.text[position:start]
+            stretches.append(Stretch(len(text), start, False))
+            text += replacement
+            position = end
+        stretches.append(Stretch(len(text), position, True))
+        return Source(text + self.text[position:], self.name, self, tuple(stretches), self.call)
+
+    def error(self, message: str, offset: int = 0) -> ScriptError:
+        place, line, column = self._place(offset)
+        start = max(0, column - 80)
+        shown = line[start : column + 60]
+        margin = "".join(each if each == "\t" else " " for each in shown[: column - start])
+        lines, call = [f"{place}: {message}", f"  {shown}", f"  {margin}^"], self.call
+        while call is not None:
+            lines.append(f"  in the macro called at {call._place(0)[0]}")
+            call = call.call
+        return ScriptError("\n".join(lines))
+
+    @contextmanager
+    def locating(self) -> Iterator[None]:
+        try:
+            with faults_at(0):
+                yield
+        except Fault as fault:
+            raise self.error(str(fault), fault.offset) from None
+
+    def _place(self, offset: int) -> tuple[str, str, int]:
+        """The place in words, its line in the file, and its column from zero."""
+        if self.parent is not None:
+            start, origin, is_copy = self.stretches[
+                bisect_right(self.stretches, offset, key=lambda each: each.start) - 1
+            ]
+            return self.parent._place(origin + (offset - start) * is_copy)
+        start, number = self.text.rfind("\n", 0, offset) + 1, self.text.count("\n", 0, offset) + 1
+        line = self.text[start:].partition("\n")[0]
+        return f"{self.name}, line {number}, column {offset - start + 1}", line, offset - start
+
+
+@contextmanager
+def faults_at(offset: int) -> Iterator[None]:
+    """Give this offset to a complaint that has none yet."""
+    try:
+        yield
+    except ScriptError:
+        raise
+    except (UsageError, MissingInputError, OutputExistsError) as error:
+        raise Fault(str(error), offset) from None
+
+
+def read_source(path: str) -> Source:
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            return Source(file.read(), path)
+    except FileNotFoundError:
+        raise MissingInputError(f"no such file: {path!r}") from None
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text ({error.reason}): save it as UTF-8") from None
+
+
+def unsupported(what: str, advice: str = "") -> UsageError:
+    return UsageError(f"{what} is not supported" + (f": {advice}" if advice else ""))
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name."""
+    from difflib import get_close_matches
+
+    spellings = {each.lower(): each for each in known}
+    close = get_close_matches(name.lower(), spellings, n=1, cutoff=0.75)
+    return f" (did you mean {spellings[close[0]]}?)" if close else ""

@@ -1,0 +1,1 @@
+"""LOAD, STORE and STREAM: rows to and from lines of text."""

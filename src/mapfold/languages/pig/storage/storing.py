@@ -1,0 +1,69 @@
+"""STORE and DUMP."""
+
+import logging
+import sys
+from typing import Any, NamedTuple
+
+from mapfold.languages.pig.names import Function
+from mapfold.languages.pig.printing import line_of
+from mapfold.languages.pig.source import Source, unsupported
+from mapfold.languages.pig.storage.delimited import delimited
+from mapfold.languages.pig.storage.schema_files import schema_files
+from mapfold.languages.pig.terms import Table, Term
+from mapfold.languages.relational import running
+from mapfold.languages.relational.relations import Relation
+
+_STORERS = ("PigStorage", "JsonStorage")
+_COMPRESSIONS = {"gz": "gzip", "bz2": "bz2", "bz": "bz2"}
+
+
+class Store(NamedTuple):
+    statement: Source
+    relation: Relation
+    line: Term
+    folder: str
+    sidecars: dict[str, str]
+    overwrites: bool
+
+    def run(self) -> None:
+        compression = (
+            _COMPRESSIONS.get(self.folder.rstrip("/").rpartition(".")[2]) if "." in self.folder else None
+        )
+        options: dict[str, Any] = {
+            "compression": compression,
+            "overwrite": self.overwrites,
+            "sidecars": self.sidecars,
+        }
+        with self.statement.locating():
+            _warn(running.save_text(self.relation, self.line.value, self.folder, **options).counters)
+
+
+def store(statement: Source, table: Table, folder: str, storer: Function) -> Store:
+    if storer.name == "PigStorage":
+        delimiter, flags = delimited(storer)
+        line = line_of(table.row, delimiter)
+    elif storer.name == "JsonStorage":
+        from mapfold.languages.pig.storage.json_lines import json_of
+
+        line, delimiter, flags = json_of(table.row), "\t", frozenset(["-schema"])
+    else:
+        raise unsupported(f"the storer {storer.name}", f"use {' or '.join(_STORERS)}")
+    sidecars = schema_files(table.type, delimiter) if "-schema" in flags else {}
+    return Store(statement, table.relation, line, folder, sidecars, "-overwrite" in flags)
+
+
+def dump(table: Table) -> None:
+    _warn(running.write_text(table.relation, line_of(table.row, ",", "(", ")").value, _print).counters)
+
+
+def _print(data: bytes) -> None:
+    if hasattr(sys.stdout, "buffer"):
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+    else:
+        sys.stdout.write(data.decode(errors="replace"))
+
+
+def _warn(counters: dict[str, int]) -> None:
+    for name, count in counters.items():
+        logging.getLogger("mapfold").warning("%s: %d time(s)", name, count)

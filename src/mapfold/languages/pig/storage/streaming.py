@@ -1,0 +1,72 @@
+"""STREAM, and the commands that DEFINE names for it."""
+
+import os
+import shutil
+from collections.abc import Sequence
+
+from mapfold.errors import UsageError
+from mapfold.languages.pig.names import Command, Names
+from mapfold.languages.pig.parsing import Node, at, unquoted
+from mapfold.languages.pig.printing import line_of
+from mapfold.languages.pig.schemas import BYTEARRAY, Type
+from mapfold.languages.pig.source import unsupported
+from mapfold.languages.pig.storage.delimited import delimited, fields_in
+from mapfold.languages.pig.storage.loading import table_as
+from mapfold.languages.pig.storage.paths import local_path
+from mapfold.languages.pig.terms import Table, variable
+from mapfold.languages.relational.relations import Pipe
+
+
+def command_of(names: Names, line: Node, options: Sequence[Node], folder: str) -> Command:
+    delimiters, files = {"input": "\t", "output": "\t"}, {}
+    for option in options:
+        word, *ends = option.children
+        clause = word.lower()
+        if clause not in ("input", "output", "ship", "cache"):
+            with at(word):
+                raise unsupported(f"the clause {word.upper()}")
+        for end in ends:
+            target, function = end.children[:2]
+            with at(end):
+                if clause in delimiters:
+                    delimiters[clause] = _delimiter(names, clause, target, function)
+                    continue
+                path, _, name = local_path(unquoted(target), folder).partition("#")
+                if not os.path.exists(path):
+                    raise UsageError(f"no such file to {clause}: {path!r}")
+                files[name or os.path.basename(path)] = os.path.abspath(path)
+    return Command(line[1:-1], (delimiters["input"], delimiters["output"]), files)
+
+
+def _delimiter(names: Names, clause: str, target: Node, function: Node) -> str:
+    standard = "stdin" if clause == "input" else "stdout"
+    if target.lower() != standard:
+        raise unsupported(f"{clause.upper()} through a file", f"use {standard}")
+    if function is None:
+        return "\t"
+    syntax = names.constructed(function)
+    if syntax.name not in ("PigStreaming", "PigStorage"):
+        raise unsupported(f"streaming with {syntax.name}", "use PigStreaming")
+    return delimited(syntax).delimiter
+
+
+def _runnable(command: Command, folder: str) -> str:
+    """Pig finds a program that is shipped, or in the working folder, by its bare name."""
+    line = command.line.strip()
+    name = line.partition(" ")[0]
+    is_near = name in command.files or (os.path.isfile(os.path.join(folder, name)) and not shutil.which(name))
+    return f"./{line}" if is_near and "/" not in name else line
+
+
+def stream(table: Table, command: Command, declared: Type | None, folder: str) -> Table:
+    column, line = variable(BYTEARRAY, "line")
+    given = line_of(table.row, command.delimiters[0]).value
+    piped = Pipe(
+        table.relation,
+        given,
+        _runnable(command, folder),
+        column,
+        os.path.abspath(folder),
+        tuple(command.files.items()),
+    )
+    return table_as(piped, fields_in(line, command.delimiters[1]), declared)

@@ -1,0 +1,2 @@
+teams = LOAD 'teams.csv' USING PigStorage(',') AS (code:chararray, title, city:chararray, floor:int);
+chosen = FILTER teams BY city == '$city';

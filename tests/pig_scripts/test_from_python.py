@@ -1,0 +1,100 @@
+"""`mapfold.pig`, and that scripts really compile."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+import mapfold
+from mapfold.languages.pig import outputSchema
+
+PETS = [{"name": "cat", "legs": 4}, {"name": "crow", "legs": 2}, {"name": "dog", "legs": None}]
+
+
+def test_the_result_is_a_dataset_of_plain_values(folder):
+    rows = mapfold.pig(
+        """p = LOAD 'players.tsv' AS (name:chararray, club, roles:{(role)}, stats:[double], body:());
+        r = FOREACH (LIMIT p 1) GENERATE *, ToDate('2024-01-02T03:04Z');"""
+    )
+    stats = {"games": 30.0, "goals": 2.0, "avg": 0.25}
+    moment = datetime(2024, 1, 2, 3, 4, tzinfo=UTC)
+    assert list(rows) == [("Ana Ruiz", "Owls", [("keeper",), ("wing",)], stats, ("170", "62.5"), moment)]
+    assert rows.map(len).take(1) == [6]
+
+
+def test_which_alias_is_the_result(folder, capfd):
+    script = (
+        "a = LOAD 'daily/2025-01.txt'; b = FOREACH a GENERATE $0; DUMP b; DUMP a; c = FOREACH a GENERATE $1;"
+    )
+    assert list(mapfold.pig(script)) == [("c", "4")]
+    assert capfd.readouterr().out == "(c)\n"
+    Path("s.pig").write_text(script)
+    assert list(mapfold.pig(Path("s.pig"), "c")) == [("4",)]
+
+
+def test_datasets_functions_and_parameters():
+    @outputSchema("letters:{(letter:chararray)}")
+    def letters(name):
+        return sorted(name)[:2]
+
+    def half(legs) -> float:
+        return (legs or 0) / 2
+
+    script = (
+        "r = FOREACH (FILTER pets BY half(legs) > $least) GENERATE FLATTEN(letters(name)), half(legs) + 1;"
+    )
+    rows = mapfold.pig(script, pets=mapfold.from_records(PETS), letters=letters, half=half, least=1)
+    assert list(rows) == [("a", 3.0), ("c", 3.0)]
+
+
+def test_an_undeclared_result_is_flattened_by_what_it_is():
+    rows = mapfold.pig(
+        "r = FOREACH pets GENERATE FLATTEN(f(name)) AS x;", pets=PETS[:2], f=lambda name: list(name[1:3])
+    )
+    assert list(rows) == [("a",), ("t",), ("r",), ("o",)]
+
+
+def test_a_udf_may_change_its_bag():
+    def drained(bag) -> int:
+        bag.clear()
+        return 0
+
+    script = "r = FOREACH (GROUP pets ALL) GENERATE drained(pets), pets.legs;"
+    assert list(mapfold.pig(script, pets=PETS, drained=drained)) == [(0, [(4,), (2,), (None,)])]
+
+
+WORD_COUNT = """lines = LOAD 'poem.txt' AS (line);
+    words = FOREACH lines GENERATE FLATTEN(TOKENIZE(line)) AS word;
+    counts = FOREACH (GROUP words BY word) GENERATE group, COUNT(words);"""
+
+
+def test_a_group_that_is_only_counted_is_combined(run):
+    assert "combined early" in "\n".join(run(WORD_COUNT + "EXPLAIN counts"))
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        WORD_COUNT,
+        "REGISTER udfs.py USING jython AS my; a = LOAD 'poem.txt'; b = FOREACH a GENERATE FLATTEN(my.words($0));",
+        pytest.param(
+            "a = LOAD 'players.tsv' AS (n, c, roles:{(r)}, stats:[]); b = FOREACH a GENERATE FLATTEN(roles), stats#'games' + 1;",
+            marks=pytest.mark.thorough,
+        ),
+        pytest.param(
+            "a = LOAD 'events.json' USING JsonLoader('user:chararray, n:int'); b = FILTER a BY n > 1;",
+            marks=pytest.mark.thorough,
+        ),
+    ],
+)
+def test_every_record_runs_natively(folder, script):
+    with mapfold.settings(native=True):
+        report = mapfold.pig(script).save("out")
+    assert report.native_records == report.records > 0
+
+
+@pytest.mark.thorough
+def test_on_workers(folder, on_workers):
+    script = """REGISTER udfs.py USING jython AS my; a = LOAD 'poem.txt'; w = FOREACH a GENERATE FLATTEN(my.words($0));
+        c = FOREACH (GROUP w BY word) GENERATE my.shout(group), COUNT(w); top = LIMIT (ORDER c BY $1 DESC) 2;"""
+    assert list(mapfold.pig(script)) == [("RAN!", 5), ("FOX!", 2)]
