@@ -100,6 +100,12 @@ class Index(Protocol):
         """Fresh copies of the key's values, in order."""
 
 
+class KeyFilter(Protocol):
+    """Bits in memory that native code can test. See `runtime.lookups`."""
+
+    place: SimpleNamespace  # its `address`
+
+
 class Store(Protocol):
     """What a `Barrier` may ask of the engine."""
 
@@ -117,6 +123,9 @@ class Store(Protocol):
 
     def index(self, stored: Stored) -> Index | None:
         """For pairs that can be broadcast. None if a dict would serve better."""
+
+    def key_filter(self, stored: Stored) -> KeyFilter | None:
+        """A small summary of these keys, which can rule others out. None if there is no room for one."""
 
 
 class Barrier(NamedTuple):
