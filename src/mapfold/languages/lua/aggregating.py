@@ -7,10 +7,12 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from mapfold.errors import brief
+from mapfold.languages.lua.heap import use_huge_pages
 from mapfold.languages.lua.interpreter import Interpreter, LuaError
-from mapfold.languages.lua.raw_values import python_of, raw_of
+from mapfold.languages.lua.raw_values import Raw, python_of, raw_of
 from mapfold.plan.inputs import Records
 from mapfold.plan.nodes import Barrier, Map, Node, Store, Stored, Streaming
+from mapfold.storage.record_store.bins import INTEGERS
 
 # Few, so that a task in the calling process notices soon when its time is up.
 _RECORDS_AT_ONCE = 32
@@ -32,27 +34,34 @@ class Call(NamedTuple):
     def __str__(self) -> str:
         return f"{self.module}.{self.function}"
 
-    def begun(self, place: str) -> Interpreter:
-        """A fresh Lua state, ready for the operations of a "node" or of the "client"."""
-        lua = Interpreter(self.modules, interruptible=os.getpid() == self.driver)
-        lua.run("begin", *map(lua.to_lua, raw_of((self.module, self.function, place, *self.arguments))))
+    def made(self, is_mute: bool = False) -> Interpreter:
+        """A fresh Lua state, in which the function has listed its operations."""
+        lua = Interpreter(self.modules, os.getpid() == self.driver, is_mute)
+        lua.run("call", *map(lua.to_lua, raw_of((self.module, self.function, *self.arguments))))
+        return lua
+
+    def on_node(self) -> Interpreter:
+        lua = self.made()
+        lua.run("begin_node")
         return lua
 
 
 def aggregated(records: Node, call: Call) -> Node:
-    """`records` are those of a query with metadata."""
-    call.begun("client")  # so that a faulty module or call fails before anything is read
+    """`records` are those of a query with metadata. A faulty module or call fails here and now."""
+    sums_maps = call.made(is_mute=True).run("reduces_by_summing_maps")[0]
     partial_results = Map((records,), Streaming(partial(_on_node, call), f"{call} in Lua"))
 
     def in_one_task(store: Store, node: Node) -> Node:
-        client = Streaming(partial(_on_client, call, store.keep(node)), f"{call} on the client")
+        client = Streaming(partial(_on_client, call, sums_maps, store.keep(node)), f"{call} on the client")
         return Map((Records([None]),), client, keyed=False)
 
     return Barrier((partial_results,), in_one_task, f"the client's part of {call}", keyed=False)
 
 
 def _on_node(call: Call, pairs: Iterator[tuple[Any, Any]]) -> Iterator[tuple[int, Any]]:
-    lua = call.begun("node")
+    if os.getpid() != call.driver:
+        use_huge_pages()
+    lua = call.on_node()
     yield _BEGAN, None
     has_ended = False
     while not has_ended and (records := [record for _, record in islice(pairs, _RECORDS_AT_ONCE)]):
@@ -70,12 +79,33 @@ def _on_node(call: Call, pairs: Iterator[tuple[Any, Any]]) -> Iterator[tuple[int
         yield _ENDED, None
 
 
-def _on_client(call: Call, stored: Stored, _: object) -> Iterator[tuple[None, Any]]:
-    lua = call.begun("client")
-    items: Iterable[Any] = _partial_results(call, stored.load())
-    if lua.run("has_operations")[0]:
-        items = _pushed_through(lua, items)
-    return ((None, python_of(item)) for item in items)
+def _on_client(call: Call, sums_maps: bool, stored: Stored, _: object) -> Iterator[tuple[None, Any]]:
+    lua = call.made()
+    operations, _ = lua.run("begin_client")
+    items: Iterable[Raw] = _partial_results(call, stored.load())
+    if sums_maps and (total := _sum_of_maps(items)) is not None:
+        items, operations = [total], operations - 1
+    elif sums_maps:
+        items = _partial_results(call, stored.load())
+    return ((None, python_of(item)) for item in (_pushed_through(lua, items) if operations else items))
+
+
+def _sum_of_maps(items: Iterable[Raw]) -> Raw | None:
+    """What `map.merge(a, b, math.sum)` makes of maps of integers, or None if Lua itself must say.
+
+    Only one core can do this step, and taking large maps into Lua and out again would be most of it.
+    """
+    total: dict[Raw, int] | None = None
+    for item in items:
+        if type(item) is not dict or not {int}.issuperset(map(type, item.values())):
+            return None
+        if total is None:
+            total = item
+            continue
+        for key, count in item.items():
+            total[key] = total.get(key, 0) + count
+    fits = total and min(total.values()) in INTEGERS and max(total.values()) in INTEGERS
+    return total if fits else None
 
 
 def _pushed_through(lua: Interpreter, items: Iterable[Any]) -> Iterator[Any]:
@@ -97,4 +127,4 @@ def _partial_results(call: Call, pairs: Iterable[tuple[int, Any]]) -> Iterator[A
         if what == _ITEM:
             yield item
     if not has_begun:  # No task runs without records, but `aggregate` still gives its start.
-        yield from call.begun("node").run("finish")[1]
+        yield from call.on_node().run("finish")[1]

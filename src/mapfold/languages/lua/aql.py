@@ -1,4 +1,4 @@
-"""AQL's statements. Each is read into a function that runs it, so a script is checked before any of it runs."""
+"""AQL's statements. Each is read into a function that runs it, so a whole script is checked first."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping

@@ -1,4 +1,4 @@
-"""The words, values and clauses of AQL. A statement ends where its grammar does, so semicolons are optional."""
+"""AQL's words and values. A statement ends where its grammar does, so semicolons are optional."""
 
 import json
 import re

@@ -32,7 +32,7 @@ class Interpreter:
     Python's signal handlers cannot run during Lua. One that is `interruptible` lets them in, at some cost.
     """
 
-    def __init__(self, modules: Mapping[str, str], interruptible: bool = True) -> None:
+    def __init__(self, modules: Mapping[str, str], interruptible: bool = True, is_mute: bool = False) -> None:
         lupa = import_extra("lupa.lua54", "lua", "Lua")
         lua = lupa.LuaRuntime(
             encoding=None, register_eval=False, register_builtins=False, attribute_filter=_refuse
@@ -41,13 +41,13 @@ class Interpreter:
         sources = {name.encode(): text.encode() for name, text in modules.items()}
         host = {
             b"source_of": sources.get,
-            b"log": _log,
+            b"log": (lambda *_: None) if is_mute else _log,
             b"digest": _digest,
             b"poll": _poll if interruptible else None,
         }
         values = lua.execute(_source("values"), name="=mapfold")
-        planned = lua.execute(_source("streams"), values, name="=mapfold")
-        self._run = lua.execute(_source("sandbox"), values, planned, self._table(host), name="=mapfold")
+        streams = lua.execute(_source("streams"), values, name="=mapfold")
+        self._run = lua.execute(_source("sandbox"), values, streams, self._table(host), name="=mapfold")
         self._kind, self._size_of_list, self._text_of_bytes = (
             values[name] for name in (b"kind", b"size_of_list", b"text_of_bytes")
         )
@@ -107,6 +107,8 @@ class Interpreter:
                 entries = dict(value.items())
                 if not is_flat(entries):
                     raise LuaError("a map's keys are numbers and strings")
+                if (0 in entries or 1 in entries) and len(entries) != len(list(value.keys())):
+                    raise LuaError("a result's map cannot have both true and 1, or false and 0, as keys")
                 if is_flat(entries.values()):
                     return entries
                 return {key: self._from_lua(item, depth + 1) for key, item in entries.items()}

@@ -4,6 +4,7 @@ A string is `bytes`, a map a dict, a list a list, and Aerospike's bytes a tuple 
 """
 
 from collections.abc import Iterable, Mapping
+from itertools import repeat
 from typing import Any
 
 from mapfold.storage.keys import encode_key
@@ -49,5 +50,12 @@ def python_of(value: Raw) -> Any:
             keys = sorted(value)
         else:
             keys = sorted(value, key=lambda key: encode_key(python_of(key)))
-        return dict(zip(map(python_of, keys), map(python_of, map(value.__getitem__, keys)), strict=True))
+        return dict(zip(_all_of(keys), _all_of(list(map(value.__getitem__, keys))), strict=True))
     return value[0] if type(value) is tuple else value
+
+
+def _all_of(values: list[Raw]) -> Iterable[Any]:
+    kinds = set(map(type, values))
+    if kinds == {bytes}:
+        return map(bytes.decode, values, *map(repeat, _CODEC))
+    return values if kinds <= {int, float} else map(python_of, values)

@@ -3,7 +3,7 @@
 -- `host` has the only Python objects here. They stay in this file's locals, which nothing can inspect once the
 -- debug library is gone, and what they raise never reaches a user's `pcall`.
 
-local values, planned, host = ...
+local values, streams, host = ...
 local debug, error, load, next, pcall, rawget, rawset, select = debug, error, load, next, pcall, rawget, rawset, select
 local setmetatable, tostring, lua_type, xpcall = setmetatable, tostring, type, xpcall
 local concat, pack, format, find = table.concat, table.pack, string.format, string.find
@@ -79,7 +79,8 @@ for name in next, globals do globals[name] = nil end
 for name, member in next, kept do globals[name] = member end
 
 globals.require, globals.unpack, string.dump = require, table.unpack, nil
-function math.sum(a, b) return a + b end
+local function sum(a, b) return a + b end
+math.sum = sum
 function math.product(a, b) return a * b end
 function math.pow(a, b) return a ^ b end
 
@@ -114,9 +115,6 @@ function values.record.digest(r)
   return values.as_bytes(ask_host("digest", values.record.setname(r) or "", kind, key))
 end
 
--- Each collection walks all of a large map, so let more garbage gather between them than Lua would.
-collectgarbage("incremental", 400)
-
 -- What Python calls
 
 -- The message, with the lines of users' modules that led to it.
@@ -132,7 +130,7 @@ local function with_places(fault)
   return concat({ message, select(2, table.unpack(places)) }, "\n  called from ")
 end
 
-local push, finish, results, position
+local operations, reduces_at, push, finish, results, position
 
 local function output(item) results[#results + 1] = item end
 
@@ -143,14 +141,27 @@ function commands.compile(name, source)
   if not chunk then error(fault, 0) end
 end
 
-function commands.begin(module, name, place, ...)
+function commands.call(module, name, ...)
   local exported = require(module)
   local stream_function = lua_type(exported) == "table" and exported[name] or not kept[name] and globals[name]
   if lua_type(stream_function) ~= "function" then error(module .. ".lua has no global function " .. name, 0) end
-  push, finish = planned(name, stream_function, place, output, ...)
+  operations, reduces_at = streams.listed(name, stream_function, ...)
 end
 
-function commands.has_operations() return push ~= output end
+-- A node runs everything up to the first `reduce`. The client runs that again, and whatever follows.
+function commands.begin_node()
+  push, finish = streams.chained(operations, 1, math.min(reduces_at, #operations), output)
+end
+
+-- Gives how many operations the client has.
+function commands.begin_client()
+  push, finish = streams.chained(operations, reduces_at, #operations, output)
+  return #operations + 1 - reduces_at
+end
+
+function commands.reduces_by_summing_maps()
+  return operations[reduces_at] ~= nil and values.resolver_in(operations[reduces_at][2]) == sum
+end
 
 function commands.push(items)
   for at = 1, #items do

@@ -36,7 +36,7 @@ class RecordStore:
         return f"RecordStore({self.path!r})"
 
     def put(self, set: str, key: Key, bins: Mapping[str, Any]) -> None:
-        """Write these bins, and keep the record's others. None removes a bin. For many records, use `load`."""
+        """Write these bins, and keep the record's others. None removes a bin. `load` is for many."""
         with transaction(self.path, writes=True) as database:
             writing.SetWriter(database, SetName.parsed(set)).put(key, bins)
 
@@ -66,7 +66,7 @@ class RecordStore:
         key: str | None = None,
         format: str | None = None,
     ) -> int:
-        """`put` all of these dicts, or of a JSON Lines or CSV file, and give their number. If one fails, none is kept.
+        """`put` all of these dicts, or of a JSON Lines or CSV file, or else none. Gives their number.
 
         `key` names the bin that is also the key. Without it, the field "PK" is the key, or else a record gets
         the next number. The records stream.
@@ -90,7 +90,7 @@ class RecordStore:
         return count
 
     def create_index(self, set: str, bin: str, type: str = "numeric", *, name: str | None = None) -> None:
-        """Index the records whose bin is an integer ("numeric") or text ("string"), now and as they change."""
+        """Keep an index of the records whose bin is an integer ("numeric") or text ("string")."""
         target = SetName.parsed(set)
         type = choice("type", type.lower() if isinstance(type, str) else type, INDEX_TYPES)
         with transaction(self.path, writes=True) as database:
@@ -107,7 +107,7 @@ class RecordStore:
         )
 
     def register(self, module: Source | str | os.PathLike[str]) -> str:
-        """Keep a copy of a Lua file, in place of any of that name. Gives the name: the file's, less ".lua"."""
+        """Keep a copy of a Lua file, in place of any of that name. Gives the module's name."""
         from mapfold.languages.lua.interpreter import Interpreter
 
         source = Source.of(module)
@@ -126,7 +126,7 @@ class RecordStore:
     ) -> Dataset[dict[str, Any]]:
         """Each record's bins, or only these, in the order in which records were first written.
 
-        `where` is `(bin, value)` or `(bin, low, high)`, and needs an index on that bin. The bin "PK" is the key.
+        `where` is `(bin, value)` or `(bin, low, high)`, and needs an index. The bin "PK" is the key.
         """
         return self._dataset(
             self._query(set, where)._replace(bins=None if bins is None else column_names("bins", bins))
@@ -140,7 +140,7 @@ class RecordStore:
         modules = self.modules()
         if module not in modules:
             raise UsageError(
-                f"{function!r} must name a registered module and its function: the modules are {brief(list(modules))}"
+                f"{function!r} is not MODULE.FUNCTION with one of the modules {brief(list(modules))}"
             )
         check_value(arguments)
         records = self._dataset(self._query(set, where)._replace(metadata=True))
@@ -161,7 +161,8 @@ class RecordStore:
         """The `namespace`, `set`, `name`, `bin`, `type` and number of `entries` of each index."""
         count = "(SELECT count(*) FROM entries WHERE index_id = indexes.id)"
         return self._rows(
-            f'SELECT namespace, set_name AS "set", name, bin, type, {count} AS entries FROM indexes ORDER BY 1, 2, 3'
+            f'SELECT namespace, set_name AS "set", name, bin, type, {count} AS entries '
+            "FROM indexes ORDER BY 1, 2, 3"
         )
 
     def _query(self, set: str, where: Where | None) -> Query:

@@ -92,18 +92,16 @@ local function chained(operations, first, last, output)
   end
 end
 
--- A node runs everything up to the first `reduce`. The client runs that again, and whatever follows.
-local function planned(name, stream_function, place, output, ...)
+-- The operations that a user's function lists, and the place of the first `reduce`, or one past the last.
+local function listed(name, stream_function, ...)
   local operations = stream_function(setmetatable({}, Stream), ...)
   if lua_type(operations) ~= "table" or operations.groupby ~= Stream.groupby then
     error(name .. " must return its stream, as in `return s : map(f)`, but gave a " .. kind(operations) .. " value", 0)
   end
-  local reduces_at
   for at, operation in ipairs(operations) do
-    reduces_at = reduces_at or operation[1] == "reduce" and at
+    if operation[1] == "reduce" then return operations, at end
   end
-  if place == "node" then return chained(operations, 1, reduces_at or #operations, output) end
-  return chained(operations, reduces_at or #operations + 1, #operations, output)
+  return operations, #operations + 1
 end
 
-return planned
+return { listed = listed, chained = chained }

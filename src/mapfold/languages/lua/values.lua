@@ -7,8 +7,8 @@ local error, next, rawget, rawset, select, setmetatable, tostring = error, next,
 local lua_type, metatable_of, sort, move, concat, to_integer = type, debug.getmetatable, table.sort, table.move, table.concat, math.tointeger
 
 local SIZE, METADATA = {}, {}
-local Map, List, Bytes, Record = {}, {}, {}, {}
-local KINDS = { [Map] = "map", [List] = "list", [Bytes] = "bytes", [Record] = "record" }
+local Map, List, Bytes, Record, Unknown = {}, {}, {}, {}, {}
+local KINDS = { [Map] = "map", [List] = "list", [Bytes] = "bytes", [Record] = "record", [Unknown] = "unknown" }
 local STORABLE = { map = true, list = true, bytes = true, number = true, string = true, boolean = true, ["nil"] = true }
 local KEY_RANKS = { boolean = 1, number = 2, string = 3 }
 
@@ -95,6 +95,7 @@ function map.clone(m)
 end
 
 function map.merge(a, b, resolve)
+  if metatable_of(a) == Unknown then return setmetatable({ [METADATA] = { a, b, resolve } }, Unknown) end
   local merged = map.clone(a)
   for key, value in next, expect("map", b) do
     local earlier = merged[key]
@@ -296,10 +297,24 @@ end
 -- What `getmetatable` shows, which programs compare to tell a map from a list.
 for metatable, name in next, KINDS do metatable.__name, metatable.__metatable = name, { name } end
 
+-- Maps with unknown contents: they can be merged, and any other use is an error.
+
+local function unknowable() error("unknown") end
+Unknown.__index, Unknown.__newindex, Unknown.__len, Unknown.__pairs = unknowable, unknowable, unknowable, unknowable
+Unknown.__metatable = Map.__metatable
+
+-- What resolves shared keys, if all that `f` does with two maps is to merge them.
+local function resolver_in(f)
+  local a, b = setmetatable({}, Unknown), setmetatable({}, Unknown)
+  local succeeded, result = pcall(f, a, b)
+  local merge = succeeded and metatable_of(result) == Unknown and rawget(result, METADATA)
+  return merge and merge[1] == a and merge[2] == b and merge[3]
+end
+
 return {
   map = map, list = list, bytes = bytes, record = record,
   Map = Map.__metatable, List = List.__metatable,
-  kind = kind,
+  kind = kind, resolver_in = resolver_in,
   type = function(value) return KINDS[metatable_of(value)] and "userdata" or lua_type(value) end,
   as_map = function(items) return setmetatable(items, Map) end,
   as_list = as_list, as_bytes = as_bytes, as_record = as_record,

@@ -37,7 +37,7 @@ class Between(NamedTuple):
             case (str(bin), low, high) if index_type_of(low) == index_type_of(high) == "numeric":
                 return Between(bin, low, high)
         raise UsageError(
-            f"a query asks for a bin that equals an integer or text, or lies between two integers, not {brief(where)}"
+            f"a bin can equal an integer or text, or lie between two integers, but not {brief(where)}"
         )
 
 
@@ -62,7 +62,8 @@ class Query(NamedTuple):
             if (index.bin, index.type) == (bin, wanted):
                 return index
         raise UsageError(
-            f"{self.target} has no {wanted} index on {bin}: CREATE INDEX name ON {self.target} ({bin}) {str(wanted).upper()}"
+            f"{self.target} has no {wanted} index on {bin}: "
+            f"CREATE INDEX name ON {self.target} ({bin}) {str(wanted).upper()}"
         )
 
     def condition(self, database: sqlite3.Connection) -> tuple[str, list[Any]]:

@@ -90,7 +90,7 @@ def _bring_up_to_date(database: sqlite3.Connection, path: str) -> None:
         raise BadInputError(f"{path} is an SQLite database, but not a record store")
     if version > FORMAT_VERSION:
         raise BadInputError(
-            f"{path} has format version {version}, and this mapfold reads up to {FORMAT_VERSION}: upgrade mapfold"
+            f"{path} has format version {version}, and this mapfold reads up to {FORMAT_VERSION}: upgrade it"
         )
     if version < FORMAT_VERSION:
         for step in _STEPS[version:]:

@@ -61,7 +61,7 @@ class GoJob:
         """What `Map` gives for each file of these files, folders or globs."""
         if not paths:
             raise UsageError("a job needs at least one input")
-        files = WholeFiles(map(os.fspath, paths), Decoding())
+        files = WholeFiles([os.fspath(path) for path in paths], Decoding())
         return Dataset(Map((files,), self._mapper), {"attempts": DEFAULT_ATTEMPTS})
 
     def save(

@@ -40,7 +40,8 @@ def as_generators(module: ast.Module, entry: str) -> ast.Module | None:
         or (len(emitters) > 1 and "StopIteration" in names)
     ):
         return None
-    return ast.fix_missing_locations(_Yields(calls).visit(module))
+    _Yields(calls).visit(module)
+    return ast.fix_missing_locations(module)
 
 
 def _name_in(node: ast.AST) -> str | None:

@@ -15,6 +15,7 @@ from mapfold.plan.chains import Link, chain, link
 from mapfold.plan.inputs import Text
 from mapfold.plan.nodes import Map, Node, Reduce
 from mapfold.plan.programs import Arrangement, KeyPart, Program, Reads
+from mapfold.storage.formats.lines import Lines
 
 SUFFIXES = (".py", ".scm", ".ss", ".rkt", ".cpp", ".cc", ".cxx", ".c", ".java")
 SORTS = ("alphabetic", "numeric")
@@ -26,7 +27,7 @@ GivenSource = Source | str | os.PathLike[str]
 class WmrJob:
     """A mapper and a reducer, each a path or a `Source`, which are built at once. Their languages may differ.
 
-    Inputs are as for `map_reduce`. An earlier job's pairs arrive as keys and values, and other records as lines.
+    Inputs are as for `map_reduce`. An earlier job's pairs arrive as keys and values.
     `timeout` is how many seconds a program outside Python may go without reading or writing.
 
     >>> mapper = Source("m.py", "def mapper(key, value): Wmr.emit(len(key), key)")
@@ -160,7 +161,7 @@ def _datasets(inputs: tuple[JobInput, ...]) -> list[Dataset[Any]]:
 
 
 def _lines_of(node: Node) -> Node:
-    if isinstance(node, Text) and node.syntax.kind == Text(()).syntax.kind:
+    if isinstance(node, Text) and type(node.syntax) is Lines:
         return node
     line = "str(key) + '\\t' + str(value)" if node.keyed else "str(value)"
     return Map((node,), chain(link(f"value = {line}")), keyed=False)

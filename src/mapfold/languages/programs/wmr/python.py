@@ -51,8 +51,8 @@ def load(source: Source, role: str) -> Function:
     text = source.text.removeprefix("\ufeff")
     if not os.path.exists(source.name):  # so that a traceback can show its lines
         linecache.cache[source.name] = (len(text), None, text.splitlines(keepends=True), source.name)
-    rewritten = as_generators(_without_library_import(ast.parse(text, source.name)), role)
-    tree = rewritten or _without_library_import(ast.parse(text, source.name))
+    rewritten = as_generators(_parsed(text, source.name), role)
+    tree = rewritten or _parsed(text, source.name)
     names = vars(ModuleType(f"__{role}__"))
     names.update(__file__=source.name, Wmr=Wmr)
     if "print" in text:
@@ -77,8 +77,9 @@ def _print(*things: object, file: Any = None, **options: Any) -> None:
     print(*things, file=file or sys.stderr, **options)
 
 
-def _without_library_import(module: ast.Module) -> ast.Module:
+def _parsed(text: str, name: str) -> ast.Module:
     """WebMapReduce adds `from wmr import Wmr` itself, and some sources repeat it."""
+    module: ast.Module = compile(text, name, "exec", ast.PyCF_ONLY_AST)  # type: ignore[assignment]
     module.body = [
         node
         for node in module.body
@@ -122,6 +123,8 @@ def leading_number(key: str) -> tuple[int, str]:
     >>> sorted(["10", "x", "-2.5", "9.75kg", "-2", "-11"], key=leading_number)
     ['-11', '-2.5', '-2', 'x', '9.75kg', '10']
     """
+    if not key:
+        return -sys.maxsize, ""  # Hadoop puts it first.
     found = _NUMBER.match(key)
     assert found
     digits = found[2] + (found[3] or "").rstrip("0")

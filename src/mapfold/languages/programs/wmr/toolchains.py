@@ -3,7 +3,7 @@
 import re
 import shutil
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -26,7 +26,7 @@ class Recipe(NamedTuple):
     file: str
     text: str
     shims: tuple[str, ...]
-    builds: list[tuple[str, ...]]
+    builds: Sequence[tuple[str, ...]]
     command: tuple[str, ...]
 
 
@@ -59,12 +59,12 @@ def _java(source: Source, role: str) -> Recipe:
         Tool(name, "install a JDK, such as default-jdk").path(source.name) for name in ("javac", "java")
     )
     name = _find(source, rf"\bclass\s+({role.title()})\b", f"a class {role.title()}")
-    declaration = rf"\b({role}|{_VERBS[role]})\s*\(\s*(?:final\s+)?(?:java\.lang\.)?String\b"
+    declaration = rf"\b({role}|{_VERBS[role]})\s*\(\s*(?:final\s+)?(?:java\.lang\.)?String\s+\w+\s*,"
     method = _find(source, declaration, f"a method {_VERBS[role]} or {role}, whose key is a String")
     files = ("Wmr.java", "WmrIterator.java", "WmrTask.java")
     quick_start = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC")
     builds = [(compiler, *quick_start, "-encoding", "UTF-8", "-nowarn", "-cp", ".", f"{name}.java", *files)]
-    text = "import java.io.*; import java.util.*; " + source.text
+    text = "import java.io.*; import java.util.*; " + re.sub(r"(?m)^package [\w.]+;", "", source.text)
     command = (java, *_JAVA_FLAGS, "-cp", _BUILD, "WmrTask", name, method)
     return Recipe(f"{name}.java", text, files, builds, command)
 

@@ -15,7 +15,7 @@ public final class WmrTask {
   public static void main(String[] arguments) throws ReflectiveOperationException {
     // What the user prints goes to standard error, so that it cannot be taken for pairs.
     System.setOut(System.err);
-    Runtime.getRuntime().addShutdownHook(new Thread(Wmr::flush));
+    Runtime.getRuntime().addShutdownHook(new Thread(Wmr::flush)); // for a user's own System.exit
     try {
       run(Class.forName(arguments[0]), arguments[1]);
     } catch (InvocationTargetException failure) {
@@ -28,6 +28,7 @@ public final class WmrTask {
       cause.printStackTrace();
       System.exit(1);
     }
+    Wmr.flush();
     System.exit(0); // The user may have left threads running.
   }
 

@@ -2,7 +2,8 @@
 ;; Calls a Scheme mapper or reducer, whose source is program.scm. The argument is `mapper` or `reducer`.
 ;; With a second argument it only loads the source, which finds its syntax errors.
 
-(require racket/runtime-path (only-in racket/list flatten) srfi/41 "wmr.rkt")
+(require racket/runtime-path (only-in racket/list flatten) srfi/41
+         (only-in "wmr.rkt" wmr-emit kv-key kv-value wmr-line))
 
 (define-runtime-path source "program.scm")
 (define-runtime-module-path-index library "wmr.rkt")

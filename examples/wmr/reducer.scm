@@ -1,0 +1,2 @@
+(define (reducer word counts)
+  (wmr-emit word (stream-fold (lambda (total count) (+ total (string->number count))) 0 counts)))
