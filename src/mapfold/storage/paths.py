@@ -42,6 +42,12 @@ def first_regular_file(pattern: str) -> list[File]:
     return [file for name in islice(names, 1) if (file := _regular_file(name))]
 
 
+def total_size(pattern: str) -> int:
+    """The bytes in the regular files, which are not read."""
+    names = (name for match in _matches(pattern) for name in _files_under(match))
+    return sum(file.size for name in names if (file := _regular_file(name)))
+
+
 def _matches(pattern: str) -> list[str]:
     if os.path.exists(pattern):
         return [pattern]
@@ -81,7 +87,7 @@ def _describe(name: str, scratch: str) -> File:
 
 def _spool(name: str, stream: IO[bytes], scratch: str) -> File:
     path, size = unique_path(scratch, "input"), 0
-    while data := stream.read(1 << 20):
-        with open(path, "ab") as copy:
+    with open(path, "wb") as copy:
+        while data := stream.read(1 << 20):
             size += copy.write(data)
     return File(name, path, size)

@@ -53,6 +53,11 @@ class Call(Expression):
     type: DataType
     strict: bool = True
     pure: bool = True
+    _token: object = field(default=None, repr=False)  # tells one impure call from another
+
+    def __post_init__(self) -> None:
+        if not self.pure and self._token is None:
+            object.__setattr__(self, "_token", object())
 
 
 def call(

@@ -283,3 +283,10 @@ def renamed(relation: Relation) -> Project:
 def distinct(relation: Relation) -> Relation:
     """It has the same `Column` objects."""
     return Aggregate(relation, tuple((column, column) for column in relation.columns), ())
+
+
+@dataclass(frozen=True, eq=False)
+class Shared(Leaf):
+    """Planning puts this in place of a relation that is computed once and stored. No rule looks inside."""
+
+    relation: Relation

@@ -44,10 +44,10 @@ class WholeFile(Table):
 
     def __init__(self, file: TextFile) -> None:
         super().__init__(file.name, 0, 1, file.size)
-        self._file = file
+        self.file = file
 
     def read(self, start: int, end: int) -> Iterator[Rows]:
-        blocks = BlockReader(reports=False).read(Split(self._file, 0, self._file.size))
+        blocks = BlockReader(reports=False).read(Split(self.file, 0, self.file.size))
         text = "".join(block.text() for block in blocks)
         yield Rows([0], [text.replace("\r\n", "\n").replace("\r", "\n")])
 

@@ -78,7 +78,7 @@ class Feeder:
             if not isinstance(table, WholeFile):
                 raise UsageError(f"the program {self._program.name} cannot read a table: map it first")
             if start < end:
-                with table._file.opened() as stream:
+                with table.file.opened() as stream:
                     content = memoryview(stream.readall())
                 if len(content) > _LARGEST_FRAME:
                     raise BadInputError(f"{table.name} is over 4 GB, too large to be one record")

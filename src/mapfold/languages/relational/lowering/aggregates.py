@@ -1,0 +1,105 @@
+"""Grouping is a shuffle. Where every state can be merged exactly, map tasks combine before it."""
+
+from dataclasses import replace
+
+from mapfold.languages.relational.datatypes import INT, array
+from mapfold.languages.relational.expressions import Aggregation, Case, Column, Expression, In, Literal, call
+from mapfold.languages.relational.library.values import count_up
+from mapfold.languages.relational.lowering.accumulating import Accumulator, Running
+from mapfold.languages.relational.lowering.code import Code, packed
+from mapfold.languages.relational.lowering.distincts import split_distincts
+from mapfold.languages.relational.lowering.flows import Flow, Lowering, Needed
+from mapfold.languages.relational.lowering.keys import equality_key, is_own_key
+from mapfold.languages.relational.relations import Aggregate, Explode, Values
+from mapfold.languages.relational.sizes import size_of
+from mapfold.languages.relational.trees import columns_in
+
+# A combiner is one more function to compile, which less input than this does not repay.
+_WORTH_COMBINING = 32 << 20
+
+
+def aggregate_flow(lowering: Lowering, aggregate: Aggregate, needed: Needed) -> Flow:
+    aggregate = replace(
+        aggregate, aggregates=tuple(each for each in aggregate.aggregates if each[0] in needed)
+    )
+    if (split := split_distincts(aggregate)) is not aggregate:
+        return lowering.flow(split, needed)
+    sets = (tuple(range(len(aggregate.keys))),) if aggregate.sets is None else aggregate.sets
+    plain = aggregate if aggregate.sets is None else _with_sets_as_keys(aggregate, sets)
+    keys = plain.keys
+    # A key that the shuffle cannot hold as it is also travels as a value.
+    spellings = [
+        (column, Aggregation("first", (value,), value.type))
+        for column, value in keys
+        if column in needed and not is_own_key(value.type)
+    ]
+    outputs = dict([*plain.aggregates, *spellings])
+    accumulator = Accumulator(outputs.values())
+    flow = _grouped(lowering, plain, accumulator)
+    if all(sets):
+        result = flow
+    else:
+        # The group of no keys has a row even if the input has none.
+        own = [column for column, value in keys if column in needed and column not in outputs]
+        stored = lowering.store.keep(flow.close([*own, *accumulator.states]))
+        if not stored.count:
+            starts = tuple(part.start for part in accumulator.parts)
+            rows = tuple(
+                (*(number if column is aggregate.set_number else None for column in own), *starts)
+                for number, members in enumerate(sets)
+                if not members
+            )
+            result = lowering.flow(Values((*own, *accumulator.states), rows), [*own, *accumulator.states])
+        else:
+            result = lowering.reading(stored, [*own, *accumulator.states])
+    result.row = result.row.defining(zip(outputs, accumulator.results, strict=True))
+    return result
+
+
+def _with_sets_as_keys(aggregate: Aggregate, sets: tuple[tuple[int, ...], ...]) -> Aggregate:
+    """Each row goes to each set, with NULL for the keys that are not in it."""
+    number = Column("set", INT)
+    keys: list[tuple[Column, Expression]] = [(aggregate.set_number or number, number)]
+    for position, (column, value) in enumerate(aggregate.keys):
+        holders = tuple(Literal(at, INT) for at, members in enumerate(sets) if position in members)
+        keys.append((column, Case(((In(number, holders), value),), Literal(None, value.type), value.type)))
+    rows = Explode(aggregate.input, call(count_up, array(INT), Literal(len(sets), INT)), number)
+    return Aggregate(rows, tuple(keys), aggregate.aggregates)
+
+
+def _grouped(lowering: Lowering, aggregate: Aggregate, accumulator: Accumulator) -> Flow:
+    """A reducer that has the keys and the accumulator's states."""
+    columns, values = [column for column, _ in aggregate.keys], [value for _, value in aggregate.keys]
+    source = lowering.flow(aggregate.input, set(columns_in(*values, *accumulator.inputs)))
+    key = equality_key(source.row, values)
+    flow = lowering.stage(
+        [source.emit(key, _bundled(source.row.values(accumulator.inputs)))], "aggregate", reduces=True
+    )
+    # The engine itself combines a lone count, and keys with no values.
+    is_combined = [part.function for part in accumulator.parts] in ([], ["count"])
+    if (
+        not is_combined
+        and all(part.can_merge for part in accumulator.parts)
+        and size_of(aggregate.input).bytes > _WORTH_COMBINING
+    ):
+        code = Code("key", "value")
+        code.write(f"yield key, {_bundled(_folded(code, accumulator).states)}")
+        flow.combiner = code.function("aggregate")
+    flow.row = flow.row.binding(accumulator.states, _folded(flow.code, accumulator).states)
+    if len(columns) == 1:
+        flow.row = flow.row.binding(columns, ["key"])
+    else:
+        flow.bind(columns, "key")
+    return flow
+
+
+def _bundled(values: list[str]) -> str:
+    return values[0] if len(values) == 1 else packed(values) if values else "0"
+
+
+def _folded(code: Code, accumulator: Accumulator) -> Running:
+    running, item = accumulator.start(code), code.variable()
+    if count := len(accumulator.parts):
+        with code.block(f"for {item} in value"):
+            running.add(code, [item] if count == 1 else code.unpacked(item, count))
+    return running

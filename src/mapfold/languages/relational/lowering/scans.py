@@ -1,0 +1,69 @@
+"""The leaves. Their columns are only defined here, so a row pays for those that it gets to."""
+
+from mapfold.languages.relational.casts import apply
+from mapfold.languages.relational.datatypes import ANY, struct
+from mapfold.languages.relational.expressions import Case, Column, Compare, Expression, Literal, call
+from mapfold.languages.relational.lowering.flows import Flow, Lowering, Needed, among
+from mapfold.languages.relational.python_values import from_python, members_of
+from mapfold.languages.relational.relations import DatasetScan, ParquetScan, TextScan, Values
+from mapfold.plan.inputs import ParquetFiles, Records, Text
+from mapfold.plan.nodes import Node
+from mapfold.runtime.fields import cut, field_of
+
+
+def text_flow(lowering: Lowering, scan: TextScan, needed: Needed) -> Flow:
+    syntax = None
+    if scan.header_lines:
+        from mapfold.storage.formats.csv_heads import AfterHeader
+
+        syntax = AfterHeader(scan.header_lines)
+    flow, line = _of_files(lowering, Text(scan.paths, syntax), scan.path)
+    count = max((at + 1 for at, column in enumerate(scan.fields) if column in needed), default=0)
+    fields: list[Expression]
+    if scan.delimiter is None:
+        is_null = Compare("=", line, Literal(scan.null_text, ANY))
+        fields = [line if scan.null_text is None else Case(((is_null, Literal(None, ANY)),), line, ANY)]
+        fields += [Literal(None, ANY)] * len(scan.fields)
+    else:
+        pieces = apply(cut, ANY, line, scan.delimiter, count)
+        fields = [
+            call(field_of, ANY, pieces, Literal(at, ANY), Literal(scan.null_text, ANY), strict=False)
+            for at in range(count)
+        ]
+        if count:
+            flow.row.value(pieces)  # before any branch, so that a line is cut once
+    flow.row = flow.row.defining(zip(scan.fields, fields, strict=False))
+    return flow
+
+
+def parquet_flow(lowering: Lowering, scan: ParquetScan, needed: Needed) -> Flow:
+    flow, _ = _of_files(lowering, ParquetFiles(scan.paths, None), scan.path)
+    columns = among(scan.fields, needed)
+    found = [flow.code.fresh(f"value.get({flow.code.constant(column.name)})") for column in columns]
+    held = [Column(column.name, ANY) for column in columns]
+    converted = [from_python(value, column.type) for value, column in zip(held, columns, strict=True)]
+    flow.row = flow.row.binding(held, found).defining(zip(columns, converted, strict=True))
+    return flow
+
+
+def _of_files(lowering: Lowering, files: Text | ParquetFiles, path: Column | None) -> tuple[Flow, Column]:
+    flow, record = lowering.stage([files], "scan"), Column("record", ANY)
+    flow.row = flow.row.binding([record, path or Column("path", ANY)], ["value", "key"])
+    return flow, record
+
+
+def dataset_flow(lowering: Lowering, scan: DatasetScan, node: Node) -> Flow:
+    flow, element = lowering.stage([node], "scan"), Column("element", ANY)
+    members = members_of(element, struct((column.name, column.type) for column in scan.fields))
+    row = flow.row.binding([element], [flow.code.fresh("(key, value)") if node.keyed else "value"])
+    flow.row = row.defining(zip(scan.fields, members, strict=True))
+    return flow
+
+
+def values_flow(lowering: Lowering, values: Values, needed: Needed) -> Flow:
+    flow = lowering.stage([Records(list(values.rows))], "values")
+    places = [at for at, column in enumerate(values.fields) if column in needed]
+    flow.row = flow.row.binding(
+        among(values.fields, needed), [flow.code.fresh(f"value[{at}]") for at in places]
+    )
+    return flow

@@ -1,0 +1,104 @@
+"""What a front end does with a relation: read its rows, write them, or show its plan."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from mapfold.api import saving
+from mapfold.api.dataset import Dataset, derived
+from mapfold.engines.driver import Report
+from mapfold.languages.relational.datatypes import STRING
+from mapfold.languages.relational.expressions import Expression, Literal, SortKey
+from mapfold.languages.relational.lowering.code import as_tuple
+from mapfold.languages.relational.lowering.flows import Flow
+from mapfold.languages.relational.lowering.planner import Ending, plan_of
+from mapfold.languages.relational.python_values import to_python
+from mapfold.languages.relational.relations import DatasetScan, Relation, Sort, project
+from mapfold.languages.relational.trees import needs_of
+from mapfold.plan.walking import needs_first
+
+Folder = str | os.PathLike[str]
+
+
+def _dataset(relation: Relation, ending: Ending) -> Dataset[Any]:
+    parents = (each.dataset for each in needs_first(relation, needs_of) if isinstance(each, DatasetScan))
+    return derived(plan_of(relation, ending), parents)
+
+
+def _ending(element: Callable[[Flow, list[str]], str]) -> Ending:
+    return lambda flow, columns: flow.emit("None", element(flow, flow.row.values(columns)), keyed=False)
+
+
+def rows(relation: Relation) -> Dataset[tuple[Any, ...]]:
+    """Tuples of run-time values."""
+    return _dataset(relation, _ending(lambda _, values: as_tuple(values)))
+
+
+def dataset(relation: Relation, named: bool = False) -> Dataset[Any]:
+    """Tuples of ordinary Python values, or dicts of them by the columns' names."""
+    converted = project(relation, ((column.name, to_python(column)) for column in relation.columns))
+
+    def as_dict(flow: Flow, values: list[str]) -> str:
+        names = (flow.code.constant(column.name) for column in relation.columns)
+        return "{" + ", ".join(map("{}: {}".format, names, values)) + "}"
+
+    return _dataset(converted, _ending(as_dict)) if named else rows(converted)
+
+
+def lines(relation: Relation, line: Expression) -> Dataset[str]:
+    return _dataset(project(relation, [("line", line)]), _ending(lambda _, values: values[0]))
+
+
+def write_text(relation: Relation, line: Expression, write: Callable[[bytes], object]) -> Report:
+    """Run the job, and then pass its lines to `write`."""
+    result = lines(relation, line)
+    return saving.write_lines(result._plan, result._options(), write, format="raw")
+
+
+def save_text(
+    relation: Relation,
+    line: Expression,
+    folder: Folder,
+    subfolder: Expression | None = None,
+    compression: str | None = None,
+    overwrite: bool = False,
+    sidecars: Mapping[str, str] = {},
+) -> Report:
+    """A new folder of part files, whole or not at all. `sidecars` are further files' names and texts."""
+    if subfolder is None:
+        result = lines(relation, line)
+        return saving.save(
+            result._plan,
+            result._options(),
+            folder,
+            overwrite=overwrite,
+            **({"sidecars": sidecars} if sidecars else {}),
+            format="raw",
+            compression=compression,
+        )
+    from mapfold.languages.relational.writing import TextFormat, save_parts
+
+    return save_parts(_by_folder(relation, [line], subfolder), folder, overwrite, TextFormat(compression))
+
+
+def save_parquet(
+    relation: Relation, folder: Folder, subfolder: Expression | None = None, overwrite: bool = False
+) -> Report:
+    from mapfold.languages.relational.writing import ParquetFormat, save_parts
+
+    rows = _by_folder(relation, relation.columns, subfolder)
+    return save_parts(rows, folder, overwrite, ParquetFormat.of(relation.columns))
+
+
+def _by_folder(
+    relation: Relation, values: Sequence[Expression], subfolder: Expression | None
+) -> Dataset[Any]:
+    """Rows of a folder and then the values. Those of one folder are neighbours."""
+    placed = project(relation, (("", each) for each in (subfolder or Literal("", STRING), *values)))
+    return rows(placed if subfolder is None else Sort(placed, (SortKey(placed.columns[0]),)))
+
+
+def explain(relation: Relation) -> str:
+    from mapfold.languages.relational.explaining import described
+
+    return described(relation)
