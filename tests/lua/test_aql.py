@@ -48,7 +48,8 @@ def test_the_example_script(tmp_path):
 
 def test_values(run):
     rows = run(r"""insert into test.s (pk, a, b, c, d, e, f, g, 'h; --') values
-        ('k', -1, 2.5e1, 'it''s\n', "say \"x\"", true, 'JSON{"q": "\""}', LIST('[1, null]'), NULL);  # a comment
+        ('k', -1, 2.5e1, 'it''s\n', "say \"x\"", true, 'JSON{"q": "\""}', LIST('[1, null]'),
+        NULL);  # a comment
         select * from test.s where PK = 'k'""")
     assert rows == [
         {"a": -1, "b": 25.0, "c": "it's\n", "d": 'say "x"', "e": True, "f": {"q": '"'}, "g": [1, None]}
@@ -92,7 +93,8 @@ def test_a_script_with_a_syntax_error_changes_nothing(run, tmp_path, text, messa
 
 
 def test_piped_statements_go_on_after_a_failure(tmp_path):
-    typed = b"INSERT INTO t (PK, a)\n VALUES (1, 2)\nSELECT * FROM t WHERE a = 2\nSET OUTPUT JSON\nSELECT * FROM t\n"
+    typed = b"INSERT INTO t (PK, a)\n VALUES (1, 2)\nSELECT * FROM t WHERE a = 2\n"
+    typed += b"SET OUTPUT JSON\nSELECT * FROM t\n"
     done = python("-m", "mapfold", "aql", cwd=tmp_path, stdin=typed)
     assert (done.returncode, json.loads(done.stdout)) == (1, [{"a": 2}])
     assert b"t has no numeric index on a" in done.stderr

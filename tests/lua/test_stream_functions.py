@@ -113,24 +113,55 @@ def test_arguments(store):
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        ("local m = map{a = 1, b = 2} m.c = 3 map.remove(m, 'a') return list{#m, map.size(m), m}", [2, 2, {"b": 2, "c": 3}]),
-        ("local l = list() for k, v in map.pairs(map{b = 1, a = 2, [3] = 3}) do list.append(l, k .. v) end return l", ["33", "a2", "b1"]),
+        (
+            "local m = map{a = 1, b = 2} m.c = 3 map.remove(m, 'a') return list{#m, map.size(m), m}",
+            [2, 2, {"b": 2, "c": 3}],
+        ),
+        (
+            "local l = list() for k, v in map.pairs(map{b = 1, a = 2, [3] = 3}) do "
+            "list.append(l, k .. v) end return l",
+            ["33", "a2", "b1"],
+        ),
         ("return map.keys(map{x = 1})() .. map.values(map{x = 1})()", "x1"),
         ("return map.merge(map{a = 2, b = 1}, map{a = 3, c = 1}, math.product)", {"a": 6, "b": 1, "c": 1}),
         ("return map.diff(map{a = 1, b = 1}, map{a = 2, c = 1})", {"b": 1, "c": 1}),
         ("local a = map.new(9) local b = map.clone(a) b.x = 1 return a", {}),
-        ("local l = list{2, 4} list.prepend(l, 1) list.insert(l, 3, 3) l[6] = 6 return l", [1, 2, 3, 4, None, 6]),
-        ("local l = list{1, 2, 3, 4} list.remove(l, 1) list.trim(l, 3) list.concat(l, l) return l", [2, 3, 2, 3]),
-        ("local l = list{1, 2, 3} return list{list.take(l, 2), list.drop(l, 2), list.drop(l, 9), list.take(l, 9)}", [[1, 2], [3], [], [1, 2, 3]]),
+        (
+            "local l = list{2, 4} list.prepend(l, 1) list.insert(l, 3, 3) l[6] = 6 return l",
+            [1, 2, 3, 4, None, 6],
+        ),
+        (
+            "local l = list{1, 2, 3, 4} list.remove(l, 1) list.trim(l, 3) list.concat(l, l) return l",
+            [2, 3, 2, 3],
+        ),
+        (
+            "local l = list{1, 2, 3} return list{list.take(l, 2), list.drop(l, 2), "
+            "list.drop(l, 9), list.take(l, 9)}",
+            [[1, 2], [3], [], [1, 2, 3]],
+        ),
         ("local n = 0 for v in list.iterator(list.merge(list{1}, list{2})) do n = n + v end return n", 3),
         ("return type(map()) .. type(list()) .. type(rec) .. type({})", "userdatauserdatauserdatatable"),
-        ("return getmetatable(rec.tags) == getmetatable(list()) and getmetatable(rec.tags) ~= getmetatable(map())", True),
+        (
+            "return getmetatable(rec.tags) == getmetatable(list()) "
+            "and getmetatable(rec.tags) ~= getmetatable(map())",
+            True,
+        ),
         ("return tostring(rec.tags) .. #rec.text .. select('#', unpack{1, 2})", '["a", nil, {"b":1}]22'),
-        ("bytes.append_byte(rec.raw, 255) return list{rec.raw, bytes.size(rec.raw), rec.text:sub(1, 1)}", [b"hi\xff", 3, "\udcc3"]),
-        ("return list{record.key(rec), record.setname(rec), record.gen(rec), record.numbins(rec), rec.absent == nil}", ["key", "one", 1, 3, True]),
-        ("return list{list(record.bin_names(rec)), #record.digest(rec), record.last_update_time(rec) > 0}", [["raw", "tags", "text"], 20, True]),
+        (
+            "bytes.append_byte(rec.raw, 255) return list{rec.raw, bytes.size(rec.raw), rec.text:sub(1, 1)}",
+            [b"hi\xff", 3, "\udcc3"],
+        ),
+        (
+            "return list{record.key(rec), record.setname(rec), record.gen(rec), "
+            "record.numbins(rec), rec.absent == nil}",
+            ["key", "one", 1, 3, True],
+        ),
+        (
+            "return list{list(record.bin_names(rec)), #record.digest(rec), record.last_update_time(rec) > 0}",
+            [["raw", "tags", "text"], 20, True],
+        ),
     ],
-)  # fmt: skip
+)
 def test_maps_lists_and_records(store, body, expected):
     assert value_of(store, body) == expected
 
@@ -160,7 +191,8 @@ def test_modules_require_each_other_and_log(store, caplog):
     store.register(
         Source(
             "lib.lua",
-            "#!/bin/lua\nlocal M = {}\nfunction M.f() return g() end\nlocal function g() return 7 end\nreturn M",
+            "#!/bin/lua\nlocal M = {}\nfunction M.f() return g() end\n"
+            "local function g() return 7 end\nreturn M",
         )
     )
     assert value_of(store, "warn('%d bins', 3) return require('lib').f()") == 7
@@ -180,7 +212,10 @@ def test_nothing_reaches_files_processes_or_python(store):
         end
         visit(_G) visit(getmetatable('')) visit(_ENV) return names"""
     names = value_of(store, walk)
-    forbidden = "io open popen execute exit getenv rename tmpname package loadlib dofile loadfile python dump getupvalue"
+    forbidden = (
+        "io open popen execute exit getenv rename tmpname "
+        "package loadlib dofile loadfile python dump getupvalue"
+    )
     assert (
         "gmatch" in names and not names.keys() & set(forbidden.split()) and "userdata" not in names.values()
     )

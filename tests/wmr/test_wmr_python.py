@@ -1,6 +1,7 @@
 import ast
 import doctest
 import random
+import re
 from collections import Counter
 from decimal import Decimal
 
@@ -11,8 +12,7 @@ import mapfold
 from mapfold.compiler.combining import observed_by
 from mapfold.languages.programs import sources
 from mapfold.languages.programs.go import completing
-from mapfold.languages.programs.wmr import Source, WmrJob, job
-from mapfold.languages.programs.wmr import python as python_sources
+from mapfold.languages.programs.wmr import Source, WmrJob, job, pairs
 from mapfold.languages.programs.wmr.emitting import as_generators
 from mapfold.runtime.summaries import COUNT, SUM
 
@@ -25,9 +25,16 @@ def job_of(mapper=ECHO, reducer=JOIN, **options):
     return WmrJob(Source("m.py", mapper), Source("r.py", reducer), **options)
 
 
-@pytest.mark.parametrize("module", [job, python_sources, sources, completing])
+@pytest.mark.parametrize("module", [job, pairs, sources, completing])
 def test_docstring_examples(module):
-    assert doctest.testmod(module).failed == 0
+    failed, attempted = doctest.testmod(module)
+    assert attempted and not failed
+
+
+@pytest.mark.parametrize("page", ["wmr", "lua"])
+def test_the_manuals_examples(page):
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / f"{page}.md").read_text(), re.DOTALL)
+    exec(code, {})
 
 
 def test_lines_and_emitted_pairs_are_cut_at_their_first_tab(anywhere):

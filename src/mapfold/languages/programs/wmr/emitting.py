@@ -19,7 +19,7 @@ _REFLECTION = frozenset({"eval", "exec", "globals", "locals", "vars"})
 
 def as_generators(module: ast.Module, entry: str) -> ast.Module | None:
     """The module, changed in place so that `entry` yields what it emitted, or None if that is not sound."""
-    module = _Loops().visit(module)
+    _Loops().visit(module)
     functions = [node for node in ast.walk(module) if isinstance(node, ast.FunctionDef)]
     methods = {
         id(node) for owner in ast.walk(module) if isinstance(owner, ast.ClassDef) for node in owner.body

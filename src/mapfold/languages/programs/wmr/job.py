@@ -10,7 +10,7 @@ from mapfold.api.job import JobInput, as_datasets
 from mapfold.engines.driver import Report
 from mapfold.errors import UsageError
 from mapfold.languages.programs.sources import DEFAULT_TIMEOUT, Source
-from mapfold.languages.programs.wmr import python
+from mapfold.languages.programs.wmr import pairs, python
 from mapfold.plan.chains import Link, chain, link
 from mapfold.plan.inputs import Text
 from mapfold.plan.nodes import Map, Node, Reduce
@@ -88,7 +88,7 @@ class WmrJob:
 
     @property
     def _ranking(self) -> tuple[Link, ...]:
-        return (link("key = {0}(key), key", python.leading_number),) if self._is_numeric else ()
+        return (link("key = {0}(key), key", pairs.leading_number),) if self._is_numeric else ()
 
     @property
     def _unranking(self) -> tuple[Link, ...]:
@@ -114,9 +114,7 @@ class WmrJob:
         # Digits travel as ints where that lets the engine combine them early.
         of_ints = chain(link("value = map(str, value)"), *reducer_chain.links)
         if not isinstance(self._mapper, Program) and _is_combinable(of_ints.function()):
-            mapped = self._mapped(
-                parents, link("value = {0}(value)", python.as_int_if_digits), *self._ranking
-            )
+            mapped = self._mapped(parents, link("value = {0}(value)", pairs.as_int_if_digits), *self._ranking)
             return Reduce((mapped,), of_ints, keyed=not as_lines)
         return Reduce(
             (self._mapped(parents, _VALUE_AS_TEXT, *self._ranking),), reducer_chain, keyed=not as_lines
@@ -129,7 +127,7 @@ _VALUE_AS_TEXT = link("value = str(value)")
 def _emits(function: python.Function, role: str) -> tuple[Link, Link]:
     return (
         link("for key, value in {0}(key, value):", function, label=role),
-        link("for key, value in {0}(key, value):", python.as_lines_split),
+        link("for key, value in {0}(key, value):", pairs.as_lines_split),
     )
 
 
