@@ -1,0 +1,1 @@
+"""What the statements other than queries do."""

@@ -1,0 +1,47 @@
+"""Queries from Python."""
+
+import os
+import sys
+from collections import namedtuple
+from typing import Any
+
+from mapfold.api.dataset import Dataset, from_records
+from mapfold.errors import UsageError, brief
+from mapfold.languages.hive.functions.python import builder_for
+from mapfold.languages.hive.namespace import Namespace
+from mapfold.languages.hive.session import Session
+from mapfold.languages.hive.syntax.scripts import statements
+from mapfold.languages.pig.source import Source
+from mapfold.languages.relational import running
+
+
+def run_query(script: str, names: dict[str, Any]) -> Dataset[Any]:
+    if not isinstance(script, str):
+        raise UsageError(f"expected the text of a query, but got {brief(script)}")
+    folder = (
+        os.fspath(names.pop("warehouse")) if isinstance(names.get("warehouse"), str | os.PathLike) else None
+    )
+    namespace = Namespace(folder)
+    try:
+        for name, value in names.items():
+            if callable(value):
+                namespace.functions[name.lower()] = builder_for(value)
+            else:
+                namespace.datasets[name.lower()] = from_records(value)
+        return _last_result(
+            Session(namespace, lambda data: sys.stdout.write(data.decode(errors="replace"))), script
+        )
+    finally:
+        namespace.close(keeps_files=True)
+
+
+def _last_result(session: Session, script: str) -> Dataset[Any]:
+    result = None
+    for statement in statements(Source(script.removeprefix("\ufeff"), "<query>")):
+        if result:
+            raise result.source.error("only the last statement may be a query, since only its rows are given")
+        result = session.execute(statement)
+    if result is None:
+        return from_records([])
+    row = namedtuple("Row", [column.name for column in result.relation.columns], rename=True)  # type: ignore[misc]
+    return running.dataset(result.relation).map(lambda values: row(*values))

@@ -1,0 +1,177 @@
+"""Hive's calendar functions. A day counts from 1970, a moment is in nanoseconds, and a zone is a name."""
+
+import re
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
+
+from mapfold.errors import UsageError
+from mapfold.languages.relational.library import dates
+from mapfold.languages.relational.library.date_patterns import Fields, formatted, parsed
+from mapfold.languages.relational.library.dates import NANOS_PER_DAY, NANOS_PER_SECOND
+from mapfold.languages.relational.library.maths import round_half_up
+from mapfold.plan.chains import row_logic
+
+_DAY_NAMES = ("MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY")
+_JAVA_ZONES = {
+    "PST": "America/Los_Angeles",
+    "CST": "America/Chicago",
+    "IST": "Asia/Kolkata",
+    "JST": "Asia/Tokyo",
+    "CTT": "Asia/Shanghai",
+    "ECT": "Europe/Paris",
+}
+
+
+@lru_cache(maxsize=64)
+def zone_named(name: str) -> tzinfo | None:
+    """None is this machine's."""
+    if name.upper() == "LOCAL":
+        return None
+    if fixed := re.fullmatch(r"(?:GMT|UTC)?([+-])([01]?[0-9]):?([0-5][0-9])?", name):
+        return timezone(int(fixed[1] + "1") * timedelta(hours=int(fixed[2]), minutes=int(fixed[3] or 0)))
+    if name in ("UTC", "GMT", "Z"):
+        return UTC
+    from zoneinfo import ZoneInfo
+
+    try:
+        return ZoneInfo(_JAVA_ZONES.get(name, name))
+    except (KeyError, ValueError, OSError):
+        raise UsageError(f"there is no time zone named {name!r}") from None
+
+
+def _offset_and_name(zone: str, moment: int, is_local: bool) -> tuple[int, str]:
+    place, time = zone_named(zone), datetime(1970, 1, 1) + timedelta(seconds=moment // NANOS_PER_SECOND)
+    if not is_local:
+        time = time.replace(tzinfo=UTC).astimezone(place)
+    else:
+        time = time.replace(tzinfo=place) if place else time.astimezone()
+    return int((time.utcoffset() or timedelta()).total_seconds()), time.tzname() or zone
+
+
+@row_logic
+def _zone_at(zone: str, moment: int, is_local: bool) -> tuple[int, str]:
+    return (0, zone) if zone == "UTC" else _offset_and_name(zone, moment, is_local)
+
+
+@row_logic
+def from_utc(moment: int, zone: str) -> int:
+    return moment + _zone_at(zone, moment, False)[0] * NANOS_PER_SECOND
+
+
+@row_logic
+def to_utc(moment: int, zone: str) -> int:
+    return moment - _zone_at(zone, moment, True)[0] * NANOS_PER_SECOND
+
+
+@row_logic
+def unix_seconds(moment: int, zone: str) -> int:
+    return to_utc(moment, zone) // NANOS_PER_SECOND
+
+
+@row_logic
+def parsed_seconds(text: str, fields: Fields, zone: str) -> int | None:
+    found = parsed(text, fields, False)
+    if found is None:
+        return None
+    moment, offset = found
+    return unix_seconds(moment, zone) if offset is None else moment // NANOS_PER_SECOND - offset
+
+
+@row_logic
+def seconds_text(seconds: int, fields: Fields, zone: str) -> str:
+    offset, name = _zone_at(zone, seconds * NANOS_PER_SECOND, False)
+    return formatted((seconds + offset) * NANOS_PER_SECOND, fields, offset, name)
+
+
+@row_logic
+def moment_text(moment: int, fields: Fields, zone: str) -> str:
+    offset, name = _zone_at(zone, moment, True)
+    return formatted(moment, fields, offset, name)
+
+
+@row_logic
+def moment_or_time(text: str) -> int | None:
+    return dates.parse_timestamp("1970-01-01 " + text if ":" in text[:3] else text)
+
+
+@row_logic
+def clock_field(moment: int, seconds: int, limit: int) -> int:
+    return moment // NANOS_PER_SECOND // seconds % limit
+
+
+@row_logic
+def quarter(days: int) -> int:
+    return (dates.month(days) + 2) // 3
+
+
+@row_logic
+def day_of_week(days: int) -> int:
+    """Sunday is 1."""
+    return (dates.weekday(days) + 1) % 7 + 1
+
+
+@row_logic
+def last_day(days: int) -> int:
+    year, month, day = dates.civil(days)
+    return days - day + dates.days_in_month(year, month)
+
+
+@row_logic
+def next_day(days: int, name: str) -> int | None:
+    for weekday, whole in enumerate(_DAY_NAMES):
+        if name.upper() in (whole[:2], whole[:3], whole):
+            return days + (weekday - dates.weekday(days) - 1) % 7 + 1
+    return None
+
+
+@row_logic
+def first_day(days: int, unit: str) -> int | None:
+    year, month, day = dates.civil(days)
+    if unit in ("MONTH", "MON", "MM"):
+        return days - day + 1
+    if unit in ("QUARTER", "Q"):
+        return dates.days_from_civil(year, month - (month - 1) % 3, 1)
+    return dates.days_from_civil(year, 1, 1) if unit in ("YEAR", "YYYY", "YY") else None
+
+
+@row_logic
+def floored(moment: int, unit: str) -> int:
+    days = moment // NANOS_PER_DAY
+    if unit in ("HOUR", "MINUTE", "SECOND"):
+        return moment - moment % (
+            NANOS_PER_SECOND * (3600 if unit == "HOUR" else 60 if unit == "MINUTE" else 1)
+        )
+    start = first_day(days, unit)
+    return NANOS_PER_DAY * (days - dates.weekday(days) * (unit == "WEEK") if start is None else start)
+
+
+@row_logic
+def months_later(moment: int, months: int, keeps_last_day: bool) -> int:
+    days, time = divmod(moment, NANOS_PER_DAY)
+    later = dates.add_months(days, months)
+    return (last_day(later) if keeps_last_day and days == last_day(days) else later) * NANOS_PER_DAY + time
+
+
+@row_logic
+def months_between(end: int, start: int, is_rounded: bool) -> float:
+    end_days, start_days = end // NANOS_PER_DAY, start // NANOS_PER_DAY
+    end_year, end_month, end_day = dates.civil(end_days)
+    start_year, start_month, start_day = dates.civil(start_days)
+    months = float(12 * (end_year - start_year) + end_month - start_month)
+    if end_day == start_day or (end_days == last_day(end_days) and start_days == last_day(start_days)):
+        return months
+    seconds = 86_400 * (end_day - start_day) + clock_field(end, 1, 86_400) - clock_field(start, 1, 86_400)
+    months += seconds / (31 * 86_400)
+    return round_half_up(months, 8) if is_rounded else months
+
+
+@row_logic
+def months_text(months: int) -> str:
+    return f"{'-' if months < 0 else ''}{abs(months) // 12}-{abs(months) % 12}"
+
+
+@row_logic
+def duration_text(nanos: int) -> str:
+    days, time = divmod(abs(nanos), NANOS_PER_DAY)
+    clock = dates.timestamp_text(time)[11:19]
+    return f"{'-' if nanos < 0 else ''}{days} {clock}.{time % NANOS_PER_SECOND:09}"

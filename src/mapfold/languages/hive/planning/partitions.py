@@ -1,0 +1,116 @@
+"""Reading a table's files, and leaving out the partitions that a condition rules out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from mapfold.languages.hive.conversions import cast, constant
+from mapfold.languages.hive.formats.files import scan_files
+from mapfold.languages.hive.library.strings import concatenated
+from mapfold.languages.hive.tables import Table
+from mapfold.languages.hive.warehouse.folders import data_files, values_in
+from mapfold.languages.hive.warehouse.warehouse import Warehouse
+from mapfold.languages.relational import operators
+from mapfold.languages.relational.datatypes import STRING, mapping, struct
+from mapfold.languages.relational.expressions import Column, Expression, Literal, call
+from mapfold.languages.relational.operators import literal
+from mapfold.languages.relational.relations import Explode, Filter, Join, Project, Relation, Sort
+from mapfold.languages.relational.rules.simplify import simplified
+from mapfold.languages.relational.trees import columns_in, reads_only, substituted
+
+
+class Partition(NamedTuple):
+    folder: str
+    values: tuple[Literal, ...]
+
+
+class Partitioned(NamedTuple):
+    """A scan. Its `columns` are the table's, and then perhaps one for the file's name."""
+
+    table: Table
+    columns: tuple[Column, ...]
+    partitions: list[Partition]
+
+    @property
+    def keys(self) -> tuple[Column, ...]:
+        return self.columns[len(self.table.columns) : len(self.table.all_columns)]
+
+    def relation(self) -> Relation:
+        files = {path: each.values for each in self.partitions for path in data_files(each.folder)}
+        reads_names = len(self.columns) > len(self.table.all_columns)
+        path = Column("path", STRING) if reads_names or self.keys else None
+        rows, values = scan_files(self.table, tuple(files), path)
+        if path and self.keys:
+            type = mapping(STRING, struct((key.name, key.type) for key in self.keys))
+            by_path = Literal(
+                {name: tuple(each.value for each in held) for name, held in files.items()}, type
+            )
+            for index, key in enumerate(self.keys):
+                options = {held[index] for held in files.values()} or {Literal(None, key.type)}
+                values.append(
+                    options.pop()
+                    if len(options) == 1
+                    else operators.field(operators.item(by_path, path), index)
+                )
+        if path and reads_names:
+            values.append(call(concatenated, STRING, literal("file:"), path))
+        return Project(rows, tuple(zip(self.columns, values, strict=True)))
+
+
+def partition_values(table: Table, name: str) -> tuple[Literal, ...]:
+    pairs = zip(values_in(name), table.partition_columns, strict=True)
+    return tuple(
+        Literal(constant(cast(Literal(text, STRING), field.type), ""), field.type) for text, field in pairs
+    )
+
+
+def scan(
+    warehouse: Warehouse, table: Table, file_column: str | None, scans: dict[Relation, Partitioned]
+) -> Relation:
+    """The relation is entered in `scans`, if there is anything to prune."""
+    columns = [Column(field.name, field.type) for field in table.all_columns]
+    columns += [Column(file_column, STRING)] if file_column else []
+    if not table.partition_columns:
+        return Partitioned(table, tuple(columns), [Partition(table.location, ())]).relation()
+    partitions = [
+        Partition(folder, partition_values(table, name))
+        for name, folder in warehouse.partitions(table).items()
+    ]
+    whole = Partitioned(table, tuple(columns), partitions)
+    scans[relation := whole.relation()] = whole
+    return relation
+
+
+def pruned(
+    relation: Relation, conditions: Sequence[Expression], scans: dict[Relation, Partitioned]
+) -> Relation:
+    """The same relation, less some rows for which a condition is not true."""
+    if not (conditions := [each for each in conditions if reads_only(each, relation.columns)]):
+        return relation
+    if whole := scans.get(relation):
+        kept = whole._replace(
+            partitions=[each for each in whole.partitions if _may_hold(conditions, whole.keys, each)]
+        )
+        scans[relation := kept.relation()] = kept
+    elif isinstance(relation, Join) and relation.kind != "full":
+        left = relation.left if relation.kind == "right" else pruned(relation.left, conditions, scans)
+        right = (
+            pruned(relation.right, conditions, scans)
+            if relation.kind in ("inner", "right")
+            else relation.right
+        )
+        if (left, right) != (relation.left, relation.right):
+            return replace(relation, left=left, right=right)
+    elif isinstance(relation, Project | Filter | Explode | Sort):
+        if isinstance(relation, Project):
+            conditions = [substituted(each, dict(relation.outputs)) for each in conditions]
+        if (input := pruned(relation.input, conditions, scans)) is not relation.input:
+            return replace(relation, input=input)
+    return relation
+
+
+def _may_hold(conditions: Sequence[Expression], keys: tuple[Column, ...], partition: Partition) -> bool:
+    known = dict(zip(keys, partition.values, strict=True))
+    relevant = (each for each in conditions if not known.keys().isdisjoint(columns_in(each)))
+    verdicts = (simplified(substituted(each, known)) for each in relevant)
+    return all(not isinstance(verdict, Literal) or verdict.value for verdict in verdicts)

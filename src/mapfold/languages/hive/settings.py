@@ -1,0 +1,90 @@
+"""Hive's configuration and variables."""
+
+import os
+import time
+
+from mapfold.languages.hive.errors import StatementError, unsupported
+from mapfold.languages.hive.library.times import zone_named
+
+# Those that mapfold acts on. Any other tunes Hive's engine, and is only kept as a variable.
+_DEFAULTS = {
+    "hive.cli.print.header": "false",
+    "hive.default.nulls.last": "true",
+    "hive.exec.compress.output": "false",
+    "hive.exec.dynamic.partition": "true",
+    "hive.exec.dynamic.partition.mode": "nonstrict",
+    "hive.exec.max.dynamic.partitions": "1000",
+    "hive.local.time.zone": "LOCAL",
+    "hive.orderby.position.alias": "true",
+    "hive.resultset.use.unique.column.names": "true",
+    "hive.support.quoted.identifiers": "column",
+    "hive.variable.substitute": "true",
+    "mapreduce.output.fileoutputformat.compress.codec": "org.apache.hadoop.io.compress.GzipCodec",
+}
+# Those that would change an answer, and the one value that each may have.
+_FIXED = {
+    "hive.datetime.formatter": "datetime",
+    "hive.default.fileformat": "textfile",
+    "hive.exec.default.partition.name": "__hive_default_partition__",
+    "hive.lazysimple.extended_boolean_literal": "false",
+    "hive.strict.timestamp.conversion": "true",
+    "hive.transform.escape.input": "false",
+    "textinputformat.record.delimiter": "\\n",
+}
+_SYNONYMS = {"mapred.output.compression.codec": "mapreduce.output.fileoutputformat.compress.codec"}
+_CODECS = {"GzipCodec": "gzip", "BZip2Codec": "bz2", "ZStandardCodec": "zstd"}
+
+
+class Settings:
+    def __init__(self) -> None:
+        self._values: dict[str, str] = {}
+
+    def get(self, name: str) -> str | None:
+        """As `${name}` does."""
+        namespace, _, rest = name.partition(":")
+        if namespace == "env":
+            return os.environ.get(rest)
+        if name == "system:user.name" and name not in self._values:
+            import getpass
+
+            return getpass.getuser()
+        key = name.removeprefix("hiveconf:")
+        return self._values.get(f"hivevar:{name}", self._values.get(key, _DEFAULTS.get(key)))
+
+    def is_on(self, name: str) -> bool:
+        return (self.get(name) or "").lower() == "true"
+
+    def set(self, name: str, value: str) -> None:
+        name = name.removeprefix("hiveconf:")
+        if name.startswith("env:"):
+            raise StatementError("env: variables cannot be set")
+        if name in _FIXED and value.lower() != _FIXED[name]:
+            raise unsupported(f"{name}={value}")
+        if _DEFAULTS.get(name) in ("true", "false") and value.lower() not in ("true", "false"):
+            raise StatementError(f"{name} is true or false, not {value!r}")
+        if _DEFAULTS.get(name, "").isdecimal() and not value.isdecimal():
+            raise StatementError(f"{name} is a whole number, not {value!r}")
+        if name == "hive.local.time.zone":
+            zone_named(value)
+        self._values[_SYNONYMS.get(name, name)] = value
+
+    def reset(self, names: list[str]) -> None:
+        for name in names or [each for each in self._values if not each.startswith("hivevar:")]:
+            self._values.pop(name, None)
+
+    def listing(self) -> list[str]:
+        return [f"{name}={value}" for name, value in sorted({**_DEFAULTS, **self._values}.items())]
+
+    @property
+    def zone(self) -> str:
+        name = self.get("hive.local.time.zone") or ""
+        return "UTC" if name.upper() == "LOCAL" and time.tzname == ("UTC", "UTC") else name
+
+    @property
+    def compression(self) -> str | None:
+        if not self.is_on("hive.exec.compress.output"):
+            return None
+        codec = (self.get("mapreduce.output.fileoutputformat.compress.codec") or "").rpartition(".")[2]
+        if codec not in _CODECS:
+            raise unsupported(f"compressing text with {codec}", advice=f"use {', '.join(_CODECS)}")
+        return _CODECS[codec]

@@ -1,0 +1,1 @@
+"""From a script's text to statements. A query stays a sqlglot tree."""

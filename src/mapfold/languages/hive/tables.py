@@ -1,0 +1,61 @@
+"""What is known about a table or a view."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from mapfold.languages.relational.datatypes import DataType
+
+
+class Field(NamedTuple):
+    name: str
+    type: DataType
+    comment: str | None = None
+
+
+class Storage(NamedTuple):
+    """`format` is text, parquet, csv, json or regex. `options` are named as Hive's SerDe properties are."""
+
+    format: str = "text"
+    options: Mapping[str, str] = {}
+
+
+class Database(NamedTuple):
+    name: str
+    location: str
+    comment: str | None
+    properties: Mapping[str, str]
+
+
+class Table(NamedTuple):
+    """`kind` is managed, external or view.
+
+    A view's `query` finds its tables in `query_database`, and calls the view's columns `query_columns`.
+    A table that `finds_partitions` has had none declared yet, so it takes those in its folder.
+    """
+
+    database: str
+    name: str
+    kind: str
+    columns: tuple[Field, ...]
+    partition_columns: tuple[Field, ...] = ()
+    storage: Storage = Storage()
+    location: str = ""
+    properties: Mapping[str, str] = {}
+    comment: str | None = None
+    query: str | None = None
+    query_database: str | None = None
+    query_columns: tuple[str, ...] = ()
+    finds_partitions: bool = False
+
+    @property
+    def all_columns(self) -> tuple[Field, ...]:
+        return self.columns + self.partition_columns
+
+    @property
+    def owns_files(self) -> bool:
+        return self.kind == "managed" or self.properties.get("external.table.purge", "").lower() == "true"
+
+    @property
+    def effective_storage(self) -> Storage:
+        """A SerDe also reads the table's properties."""
+        return self.storage._replace(options={**self.storage.options, **self.properties})

@@ -1,0 +1,1 @@
+"""Tables that outlive a session: their catalogue, their files, and changing both together."""

@@ -1,0 +1,61 @@
+"""Paths, and what Hive takes a table's folder to hold."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from mapfold.languages.hive.errors import StatementError
+from mapfold.languages.hive.library.delimited import DEFAULT_PARTITION, folder_name
+from mapfold.storage.paths import refuse_url
+
+
+def local_path(given: str) -> str:
+    path = re.sub(r"^file:(//(?=/))?", "", given)
+    refuse_url(path)
+    if not path or "\0" in path:
+        raise StatementError(f"{given!r} is not a path")
+    return os.path.abspath(path)
+
+
+def is_within(path: str, folder: str) -> bool:
+    return os.path.join(path, "").startswith(os.path.join(folder, ""))
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith((".", "_")) and "=" not in name
+
+
+def visible_entries(folder: str) -> list[str]:
+    names = os.listdir(folder) if os.path.exists(folder) else []
+    return [os.path.join(folder, name) for name in sorted(names) if not is_hidden(name)]
+
+
+def data_files(path: str) -> Iterator[str]:
+    """At any depth, in name order. Empty files hold no rows in any format."""
+    if os.path.isdir(path):
+        for entry in visible_entries(path):
+            yield from data_files(entry)
+    elif os.path.lexists(path) and os.path.getsize(path):
+        yield path
+
+
+def values_in(partition: str) -> list[str | None]:
+    """
+    >>> values_in("day=1%2F2/shop=__HIVE_DEFAULT_PARTITION__")
+    ['1/2', None]
+    """
+    texts = (part.partition("=")[2] for part in partition.split("/"))
+    plain = (re.sub("%([0-9A-Fa-f]{2})", lambda code: chr(int(code[1], 16)), text) for text in texts)
+    return [None if text == DEFAULT_PARTITION else text for text in plain]
+
+
+def partitions_under(folder: str, columns: Sequence[str]) -> dict[str, str]:
+    """The nested `column=value` folders, by their partitions' names."""
+    found = {}
+    for entry in visible_entries(folder):
+        column, _, value = os.path.basename(entry).partition("=")
+        if column.lower() == columns[0] and value and os.path.isdir(entry):
+            name = folder_name(columns[0], values_in(f"={value}")[0])
+            below = partitions_under(entry, columns[1:]) if columns[1:] else {"": entry}
+            found.update({f"{name}/{rest}".rstrip("/"): path for rest, path in below.items()})
+    return found
