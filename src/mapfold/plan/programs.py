@@ -71,6 +71,7 @@ class Arrangement(NamedTuple):
 
     "text"    Hadoop's hash of the key's bytes
     "parts"   Hadoop's hash of its `partition_parts`
+    "number"  the decimal number that it is
     "fnv"     its 32-bit FNV-1a hash
     "prefix"  its first `prefix_size` bytes, as a big-endian number. They stay in the key.
 
@@ -79,7 +80,7 @@ class Arrangement(NamedTuple):
     """
 
     partitions: int | None = None
-    partitioner: Literal["text", "parts", "fnv", "prefix"] = "text"
+    partitioner: Literal["text", "parts", "number", "fnv", "prefix"] = "text"
     partition_parts: tuple[KeyPart, ...] = ()
     order_parts: tuple[KeyPart, ...] = ()
     separator: bytes = b"\t"

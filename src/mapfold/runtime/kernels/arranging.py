@@ -70,6 +70,8 @@ def _partition(key: Address, size: int, layout: Layout) -> int:
     partitioner, parts = layout[2], layout[3]
     if partitioner == "fnv":
         digest = _fnv(key, key + size)
+    elif partitioner == "number":
+        digest = _low_word_of_number(key, key + size)
     elif partitioner == "text":
         digest = _hash_bytes(1, key, key + size)
     elif len(parts) == 0:
@@ -86,6 +88,15 @@ def _fnv(at: Address, end: Address) -> int:
         digest = (digest ^ load_u8(at)) * _FNV_PRIME & _LOW_WORD
         at += 1
     return digest
+
+
+@unchecked
+def _low_word_of_number(at: Address, end: Address) -> int:
+    number = 0
+    while at < end:
+        number = 10 * number + load_u8(at) - _ZERO & _LOW_WORD
+        at += 1
+    return number
 
 
 @unchecked

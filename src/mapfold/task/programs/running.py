@@ -10,7 +10,7 @@ from mapfold.errors import AttemptFailedError, UsageError
 from mapfold.plan.programs import Program
 from mapfold.plan.stages import Step
 from mapfold.runtime.counters import increment
-from mapfold.task.native.feeds import merge_kernel
+from mapfold.task.native.merge import merge_kernel
 from mapfold.task.native.tables import table_kernel
 from mapfold.task.programs.feeding import Feeder, feeding_kernel
 from mapfold.task.programs.folders import working_folder
@@ -114,5 +114,5 @@ def _failure(program: Program, role: str, fault: str, said: str) -> str:
         lines[_SHOWN_LINES // 4 : -3 * _SHOWN_LINES // 4] = ["..."]
     split = program.assignment.split
     place = f", while it read {split.file.name}" if split and role == "mapper" else ""
-    heading = f"the {role} {program.name} {fault}{place}" + (". Its standard error:" if lines else "")
-    return "\n".join([heading, *(f"  {line[:1000]}" for line in lines)])
+    shown = ["  Its standard error:", *(f"    {line[:1000]}" for line in lines)] if lines else []
+    return "\n".join([f"the {role} {program.name} {fault}{place}", *shown])

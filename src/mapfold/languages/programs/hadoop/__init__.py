@@ -1,0 +1,1 @@
+"""Hadoop's two ways to run a job: Streaming command lines, and compiled jars."""
