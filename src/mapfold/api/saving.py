@@ -1,7 +1,7 @@
 """Writing a plan's result as files."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from mapfold.engines.driver import Driver, Report, driving
@@ -25,15 +25,24 @@ def save(
     *,
     overwrite: bool = False,
     name: str = PART_NAME,
+    sidecars: Mapping[str, str] = {},
     **formatting: Any,
 ) -> Report:
-    """`name` is a format for a part's number, and `formatting` is as for `_sink`."""
+    """`name` is a format for a part's number, and `formatting` is as for `_sink`.
+
+    `sidecars` are the names and texts of files to publish with the parts.
+    """
     if not isinstance(overwrite, bool):
         raise UsageError(f"overwrite must be True or False, not {overwrite!r}")
     sink = _sink(plan, **formatting)
     with output_folder(os.fspath(folder), overwrite) as output, driving(options) as driver:
         parts = _parts(driver, plan, sink._replace(folder=output.staging))
-        output.commit(parts, name + _suffix(sink))
+        names = {part: (name + _suffix(sink)).format(number) for number, part in enumerate(parts)}
+        for sidecar, text in sidecars.items():
+            file = OutputFile(unique_path(output.staging, "sidecar"))
+            file.write(text.encode())
+            names[file.finish(even_empty=True)[0]] = sidecar
+        output.publish(names)
         return driver.report()
 
 

@@ -120,6 +120,20 @@ class Driver:
             self._progress.leave_unread(sum(source.size for source in sources))
             return None
 
+    def runs_here(self, stage: Stage) -> list[Run]:
+        """Run a stage, and give its pairs as runs that this process can read."""
+        runs = self.run_stage(stage, RunSink(self.scratch))
+        source = self.here(self._ranges(runs, is_partitioned=False)[0]) if runs else KeyRange([])
+        assert isinstance(source, KeyRange)
+        return source.runs
+
+    def here(self, source: Source) -> Source:
+        """The same records, in files that this process can read."""
+        return source
+
+    def _ranges(self, runs: list[Run], is_partitioned: bool) -> list[Source]:
+        return [KeyRange(runs)]
+
     def stop_workers(self) -> None:
         self._engine.close()
 

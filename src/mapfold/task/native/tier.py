@@ -1,7 +1,6 @@
 """Runs a task's kernel over its source, and replays each record on which it bails out."""
 
 from contextlib import closing
-from itertools import islice
 from time import perf_counter
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from mapfold.compiler.kernels import Kernel
 from mapfold.plan.stages import Step
 from mapfold.runtime.counters import Tally
 from mapfold.runtime.kernels import state
+from mapfold.storage.values import sample_of
 from mapfold.task.calling import replay
 from mapfold.task.native.choosing import Shapes, kernel_for, obstacle, sampled_shapes
 from mapfold.task.native.feeds import Feed, Single, stretches
@@ -156,7 +156,7 @@ class NativePass:
         key, value = next(records)
         if isinstance(self._source, PageSource) and self._source.first is not None:
             key, value = value
-        values = list(islice(value, _EXAMINED_VALUES)) if isinstance(self._source, KeyRange) else [value]
+        values = sample_of(value, _EXAMINED_VALUES) if isinstance(self._source, KeyRange) else [value]
         shapes = self._shapes.covering([key] if self._shapes.keys or key is not None else [], values)
         if shapes == self._shapes:
             return False
