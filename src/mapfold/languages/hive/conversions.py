@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from functools import reduce
-from typing import Any
 
 from mapfold.errors import UsageError
+from mapfold.languages.hive.constants import constant
 from mapfold.languages.hive.datatypes import (
     DURATION,
     MONTHS,
@@ -43,13 +43,6 @@ _INTERVAL_TEXT = {MONTHS: times.months_text, DURATION: times.duration_text}
 
 def null(type: DataType = VOID) -> Literal:
     return Literal(None, type)
-
-
-def constant(value: Expression, what: str) -> Any:
-    folded = simplified(value)
-    if not isinstance(folded, Literal):
-        raise StatementError(f"{what} must be a constant")
-    return folded.value
 
 
 def cast(value: Expression, type: DataType) -> Expression:
@@ -197,7 +190,7 @@ def _in_type_if_exact(value: Literal, type: DataType) -> Expression:
         value = literal(int(held)) if len(held) < 19 else Literal(int(held), decimal(len(held), 0))
     if value.type.is_integer and (type.is_integer or type.is_decimal):
         narrow = simplified(cast(value, type))
-        return narrow if constant(cast(narrow, BIGINT), "") == value.value else value
+        return narrow if constant(cast(narrow, BIGINT)) == value.value else value
     return value
 
 

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Mapping
 
-from mapfold.languages.hive.conversions import cast, compare, constant
+from mapfold.languages.hive.constants import constant
+from mapfold.languages.hive.conversions import cast, compare
 from mapfold.languages.hive.datatypes import type_name
 from mapfold.languages.hive.errors import StatementError
 from mapfold.languages.hive.formats.printing import scalar_text
@@ -34,7 +35,7 @@ def _term_value(namespace: Namespace, table: Table, term: s.PartitionTerm) -> Li
     held = constant(given, "a partition's value")
     if held is None or held == DEFAULT_PARTITION:
         return Literal(None, types[term.column])
-    if (value := constant(cast(given, types[term.column]), "")) in (None, ""):
+    if (value := constant(cast(given, types[term.column]))) in (None, ""):
         raise StatementError(
             f"{held!r} is not a value for {term.column} {type_name(types[term.column])}", term.offset
         )
@@ -55,7 +56,7 @@ def partition_name(table: Table, values: Mapping[str, Literal]) -> str:
             f"this needs a value for each partition column, as in PARTITION ({missing[0]} = ...)"
         )
     return "/".join(
-        folder_name(name, constant(scalar_text(values[name]), "")) for name, _, _ in table.partition_columns
+        folder_name(name, constant(scalar_text(values[name]))) for name, _, _ in table.partition_columns
     )
 
 

@@ -95,7 +95,7 @@ def _field_line(field: Field) -> str:
 
 
 def _description(table: Table, is_detailed: bool) -> Iterator[str]:
-    heading = _padded("# col_name", "data_type", "comment")
+    heading = _padded("# col_name".ljust(22), "data_type", "comment")
     yield from (
         [heading, *map(_field_line, table.columns)] if is_detailed else map(_field_line, table.all_columns)
     )

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from mapfold.languages.hive.conversions import as_argument, constant, converted
+from mapfold.languages.hive.constants import constant
+from mapfold.languages.hive.conversions import as_argument, converted
 from mapfold.languages.hive.datatypes import MOST_DIGITS, type_name
 from mapfold.languages.hive.errors import StatementError
 from mapfold.languages.hive.functions.collections import distinct_items

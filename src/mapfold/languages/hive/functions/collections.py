@@ -2,14 +2,8 @@
 
 from functools import partial
 
-from mapfold.languages.hive.conversions import (
-    as_argument,
-    as_text,
-    comparison_type,
-    constant,
-    converted,
-    unified,
-)
+from mapfold.languages.hive.constants import constant
+from mapfold.languages.hive.conversions import as_argument, as_text, comparison_type, converted, unified
 from mapfold.languages.hive.datatypes import type_name
 from mapfold.languages.hive.errors import StatementError
 from mapfold.languages.hive.functions.signatures import Builder, parts_of

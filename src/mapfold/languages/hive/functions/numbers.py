@@ -5,15 +5,8 @@ from collections.abc import Callable
 from functools import partial
 
 from mapfold.languages.hive.arithmetic import arithmetic, negated
-from mapfold.languages.hive.conversions import (
-    as_argument,
-    as_number,
-    compare,
-    constant,
-    converted,
-    null,
-    wider_number,
-)
+from mapfold.languages.hive.constants import constant
+from mapfold.languages.hive.conversions import as_argument, as_number, compare, converted, null, wider_number
 from mapfold.languages.hive.datatypes import MOST_DIGITS
 from mapfold.languages.hive.errors import StatementError
 from mapfold.languages.hive.functions.signatures import Builder, plain, typed, with_synonyms

@@ -9,7 +9,7 @@ from mapfold.languages.hive.functions import collections, numbers, strings, time
 from mapfold.languages.hive.functions.signatures import Builder
 from mapfold.languages.hive.library.numbers import asserted, random_fraction
 from mapfold.languages.hive.library.strings import new_uuid
-from mapfold.languages.relational.datatypes import DOUBLE, STRING, VOID, DataType
+from mapfold.languages.relational.datatypes import BOOLEAN, DOUBLE, STRING, DataType
 from mapfold.languages.relational.expressions import Case, Coalesce, Expression, IsNull, Not, call
 from mapfold.languages.relational.operators import literal
 
@@ -42,7 +42,9 @@ FUNCTIONS: dict[str, Builder] = {
     **strings.FUNCTIONS,
     **times.FUNCTIONS,
     **{name: partial(_cast, type) for name, type in SIMPLE_TYPES.items()},
-    "assert_true": lambda condition: call(asserted, VOID, as_condition(condition), strict=False, pure=False),
+    "assert_true": lambda condition: call(
+        asserted, BOOLEAN, as_condition(condition), strict=False, pure=False
+    ),
     "coalesce": _coalesce,
     "greatest": partial(_extreme, max),
     "if": lambda condition, yes, no: case([condition], [yes, no]),

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mapfold.languages.hive.conversions import as_argument, as_text, constant, converted, null, unified
+from mapfold.languages.hive.constants import constant
+from mapfold.languages.hive.conversions import as_argument, as_text, converted, null, unified
 from mapfold.languages.hive.errors import StatementError
 from mapfold.languages.hive.functions.collections import entries, struct
 from mapfold.languages.hive.functions.signatures import parts_of

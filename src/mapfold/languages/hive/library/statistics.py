@@ -99,14 +99,14 @@ def interpolated(ordered: list[float], fraction: float) -> float:
 
 @row_logic
 def discrete(ordered: list[float], fraction: float) -> float:
-    return float(ordered[max(math.ceil(fraction * len(ordered)) - 1, 0)])
+    return float(ordered[math.ceil(fraction * (len(ordered) - 1))])
 
 
 @row_logic
 def from_histogram(ordered: list[float], fraction: float) -> float:
     """What Hive reads off its histogram when that has a bin for every value."""
     wanted = fraction * len(ordered)
-    value = discrete(ordered, fraction)
+    value = float(ordered[max(math.ceil(wanted) - 1, 0)])
     below = bisect_left(ordered, value)
     if below == 0:
         return value

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from sqlglot import exp
 
 from mapfold.languages.hive.arithmetic import arithmetic, negated
+from mapfold.languages.hive.constants import constant
 from mapfold.languages.hive.conversions import (
     as_argument,
     as_condition,
@@ -14,7 +15,6 @@ from mapfold.languages.hive.conversions import (
     cast,
     comparable,
     compare,
-    constant,
     null,
 )
 from mapfold.languages.hive.errors import StatementError
@@ -162,7 +162,7 @@ class Binder:
         if "type" not in node.meta:
             raise refusal(node, "::", "use CAST")
         value = cast(self.bind(node.this), node.meta["type"])
-        if node.meta.get("is_literal") and constant(value, "") is None:
+        if node.meta.get("is_literal") and constant(value) is None:
             raise StatementError(f"{node.this.name!r} is not a valid {value.type}")
         return value
 

@@ -3,7 +3,8 @@
 import operator
 import re
 
-from mapfold.languages.hive.conversions import as_argument, cast, constant
+from mapfold.languages.hive.constants import constant
+from mapfold.languages.hive.conversions import as_argument, cast
 from mapfold.languages.hive.datatypes import DURATION, MONTHS, MOST_DIGITS
 from mapfold.languages.hive.errors import StatementError, unsupported
 from mapfold.languages.relational.datatypes import (
@@ -67,7 +68,7 @@ def interval(amount: Expression, unit: str) -> Expression:
         length = call(
             operator.mul, DURATION if unit in _SECONDS else MONTHS, as_argument(amount, INT), literal(each)
         )
-    if isinstance(amount, Literal) and amount.value is not None and constant(length, "") is None:
+    if isinstance(amount, Literal) and amount.value is not None and constant(length) is None:
         raise StatementError(f"{amount.value!r} is not a number of {unit.lower()}s")
     return length
 
@@ -79,5 +80,5 @@ def _span(text: str, span: str) -> Expression:
     if not (parts := pattern.fullmatch(text.strip())):
         raise StatementError(f"{text!r} is not an INTERVAL {span}")
     lengths = [interval(literal(part), unit) for part, unit in zip(parts.groups()[1:], units, strict=True)]
-    total = sum(constant(length, "") for length in lengths)
+    total = sum(constant(length) for length in lengths)
     return Literal(-total if parts[1] == "-" else total, lengths[0].type)

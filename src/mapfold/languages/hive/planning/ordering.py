@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sqlglot import exp
 
-from mapfold.languages.hive.conversions import constant
+from mapfold.languages.hive.constants import constant
 from mapfold.languages.hive.errors import StatementError
 from mapfold.languages.hive.planning.binding import Binder
 from mapfold.languages.hive.planning.nodes import blaming, offset_of, position_of, refusal, require_only

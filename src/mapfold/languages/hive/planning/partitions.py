@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from mapfold.languages.hive.conversions import cast, constant
+from mapfold.languages.hive.constants import constant, evaluated
+from mapfold.languages.hive.conversions import cast
 from mapfold.languages.hive.formats.files import scan_files
 from mapfold.languages.hive.library.strings import concatenated
 from mapfold.languages.hive.tables import Table
@@ -15,7 +16,6 @@ from mapfold.languages.relational.datatypes import STRING, mapping, struct
 from mapfold.languages.relational.expressions import Column, Expression, Literal, call
 from mapfold.languages.relational.operators import literal
 from mapfold.languages.relational.relations import Explode, Filter, Join, Project, Relation, Sort
-from mapfold.languages.relational.rules.simplify import simplified
 from mapfold.languages.relational.trees import columns_in, reads_only, substituted
 
 
@@ -60,7 +60,7 @@ class Partitioned(NamedTuple):
 def partition_values(table: Table, name: str) -> tuple[Literal, ...]:
     pairs = zip(values_in(name), table.partition_columns, strict=True)
     return tuple(
-        Literal(constant(cast(Literal(text, STRING), field.type), ""), field.type) for text, field in pairs
+        Literal(constant(cast(Literal(text, STRING), field.type)), field.type) for text, field in pairs
     )
 
 
@@ -112,5 +112,5 @@ def pruned(
 def _may_hold(conditions: Sequence[Expression], keys: tuple[Column, ...], partition: Partition) -> bool:
     known = dict(zip(keys, partition.values, strict=True))
     relevant = (each for each in conditions if not known.keys().isdisjoint(columns_in(each)))
-    verdicts = (simplified(substituted(each, known)) for each in relevant)
+    verdicts = (evaluated(substituted(each, known)) for each in relevant)
     return all(not isinstance(verdict, Literal) or verdict.value for verdict in verdicts)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
+from mapfold.languages.hive.constants import evaluated
 from mapfold.languages.hive.conversions import cast, common_type, converted, unified
 from mapfold.languages.hive.errors import StatementError
 from mapfold.languages.hive.planning import ordering
@@ -22,7 +23,6 @@ from mapfold.languages.relational import sets
 from mapfold.languages.relational.datatypes import VOID, DataType
 from mapfold.languages.relational.expressions import Column, Expression, Literal, SortKey
 from mapfold.languages.relational.relations import Relation, Union, Values, distinct, project, renamed
-from mapfold.languages.relational.rules.simplify import simplified
 
 if TYPE_CHECKING:
     from mapfold.languages.hive.namespace import Namespace
@@ -72,7 +72,7 @@ class Planner:
                 rows.append(list(map(cast, values, types)) if len(types) == width else values)
         columns = [unified(values) for values in zip(*rows, strict=True)]
         fields = tuple(Column(f"col{number}", type) for number, (_, type) in enumerate(columns, 1))
-        cells = [list(map(simplified, row)) for row in zip(*(values for values, _ in columns), strict=True)]
+        cells = [list(map(evaluated, row)) for row in zip(*(values for values, _ in columns), strict=True)]
         held = tuple(tuple(cell.value for cell in row if isinstance(cell, Literal)) for row in cells)
         if all(len(row) == width for row in held):
             return Values(fields, held)

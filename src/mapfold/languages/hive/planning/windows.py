@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sqlglot import exp
 
-from mapfold.languages.hive.conversions import as_argument, cast, constant, null
+from mapfold.languages.hive.constants import constant
+from mapfold.languages.hive.conversions import as_argument, cast, null
 from mapfold.languages.hive.errors import StatementError
 from mapfold.languages.hive.functions.signatures import applied
 from mapfold.languages.hive.planning.nodes import function_name, position_of, refusal, require_only

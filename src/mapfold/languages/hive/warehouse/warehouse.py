@@ -74,7 +74,7 @@ class Warehouse:
                         raise UsageError(f"the warehouse {self.folder} cannot be changed: {error}") from None
                     if not has_waited:
                         logging.getLogger("mapfold").warning(
-                            "waiting for another change to %s to end", self.folder
+                            "mapfold: waiting for another change to %s to end", self.folder
                         )
                     has_waited = True
             yield

@@ -11,7 +11,15 @@ _LARGEST_EXPONENT = 709.782712893384
 _LARGEST_HYPERBOLIC = 710.4758600739439
 _MOST_PLACES = 400
 
-atan, cbrt, tanh = math.atan, math.cbrt, math.tanh
+atan, tanh = math.atan, math.tanh
+
+
+@row_logic
+def cbrt(x: float) -> float:
+    """The C library's root of 27 is not quite 3."""
+    root = math.cbrt(x)
+    whole = float(round(root)) if abs(root) < 2**17 else root
+    return whole if whole and whole * whole * whole == x else root
 
 
 @row_logic
