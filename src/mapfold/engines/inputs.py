@@ -52,6 +52,8 @@ def file_sources(
 def _tables(node: Files, files: list[File], scratch: str, reader: object) -> Iterable[Table]:
     if isinstance(node, WholeFiles):
         return map(WholeFile, text_files(files, node.decoding))
+    if isinstance(node, ParquetFiles) and node.opener:
+        return map(node.opener, files)
     used = columns_read(node, reader)
     if isinstance(node, Databases):
         return (node.selection.opened(file, used, scratch) for file in files)

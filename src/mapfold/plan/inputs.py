@@ -1,6 +1,6 @@
 """The leaves of a plan."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Protocol
 
 from mapfold.errors import UsageError
@@ -66,9 +66,16 @@ class WholeFiles(Files):
 
 
 class ParquetFiles(Files):
-    def __init__(self, patterns: Iterable[str], columns: tuple[str, ...] | None) -> None:
+    """`opener` gives a file's rows, if they are not simply its columns."""
+
+    def __init__(
+        self,
+        patterns: Iterable[str],
+        columns: tuple[str, ...] | None,
+        opener: "Callable[[File], Table] | None" = None,
+    ) -> None:
         super().__init__(patterns)
-        self.columns = columns
+        self.columns, self.opener = columns, opener
 
 
 class Selection(Protocol):

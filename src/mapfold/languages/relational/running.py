@@ -8,7 +8,7 @@ from mapfold.api import saving
 from mapfold.api.dataset import Dataset, derived
 from mapfold.engines.driver import Report
 from mapfold.languages.relational.datatypes import STRING
-from mapfold.languages.relational.expressions import Expression, Literal, SortKey
+from mapfold.languages.relational.expressions import Column, Expression, Literal, SortKey
 from mapfold.languages.relational.lowering.code import as_tuple
 from mapfold.languages.relational.lowering.flows import Flow
 from mapfold.languages.relational.lowering.planner import Ending, plan_of
@@ -72,7 +72,7 @@ def save_text(
             result._options(),
             folder,
             overwrite=overwrite,
-            **({"sidecars": sidecars} if sidecars else {}),
+            sidecars=sidecars,
             format="raw",
             compression=compression,
         )
@@ -82,12 +82,17 @@ def save_text(
 
 
 def save_parquet(
-    relation: Relation, folder: Folder, subfolder: Expression | None = None, overwrite: bool = False
+    relation: Relation,
+    folder: Folder,
+    subfolder: Expression | None = None,
+    overwrite: bool = False,
+    columns: Sequence[Column] | None = None,
 ) -> Report:
+    """As `save_text`, for these `columns`, or else for all."""
     from mapfold.languages.relational.writing import ParquetFormat, save_parts
 
-    rows = _by_folder(relation, relation.columns, subfolder)
-    return save_parts(rows, folder, overwrite, ParquetFormat.of(relation.columns))
+    columns = relation.columns if columns is None else columns
+    return save_parts(_by_folder(relation, columns, subfolder), folder, overwrite, ParquetFormat.of(columns))
 
 
 def _by_folder(

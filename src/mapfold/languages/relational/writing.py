@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from mapfold.api.dataset import Dataset
 from mapfold.engines.driver import Report, driving
-from mapfold.errors import BadInputError, UsageError, brief
+from mapfold.errors import BadInputError, brief
 from mapfold.languages.relational.datatypes import DataType
 from mapfold.languages.relational.expressions import Column
 from mapfold.languages.relational.library.outside import to_decimal
+from mapfold.languages.relational.parquet import arrow_type
 from mapfold.plan.nodes import Map, Streaming
 from mapfold.storage.commit import PART_NAME, output_folder
 from mapfold.storage.formats.compression import SUFFIXES
@@ -20,16 +21,6 @@ from mapfold.storage.formatting import PartFile
 from mapfold.storage.scratch import unique_path
 
 _ROWS_AT_ONCE = 1 << 15
-_ARROW_NAMES = {
-    "boolean": "bool",
-    "tinyint": "int8",
-    "smallint": "int16",
-    "int": "int32",
-    "bigint": "int64",
-    "date": "date32",
-    "timestamp": "timestamp[us]",
-    "void": "null",
-}
 
 Rows = Iterator[Sequence[Any]]
 
@@ -58,7 +49,7 @@ class ParquetFormat(NamedTuple):
 
     def write(self, path: str, rows: Rows) -> None:
         arrow = import_pyarrow()
-        schema = arrow.schema(zip(self.names, map(_arrow_type, self.types), strict=True))
+        schema = arrow.schema(zip(self.names, map(arrow_type, self.types), strict=True))
         with import_pyarrow("pyarrow.parquet").ParquetWriter(path, schema) as writer:
             while batch := list(islice(rows, _ROWS_AT_ONCE)):
                 columns = zip(islice(zip(*batch, strict=True), 1, None), self.types, strict=True)
@@ -67,21 +58,6 @@ class ParquetFormat(NamedTuple):
                     for values, type in columns
                 ]
                 writer.write_table(arrow.table(list(map(arrow.array, plain, schema.types)), schema=schema))
-
-
-def _arrow_type(type: DataType) -> Any:
-    arrow, parts = import_pyarrow(), list(map(_arrow_type, type.parts))
-    if type.kind == "struct":
-        return arrow.struct(zip(type.names, parts, strict=True))
-    if type.is_nested:
-        return (arrow.list_ if type.kind == "array" else arrow.map_)(*parts)
-    if type.kind == "any":
-        raise UsageError("Parquet needs the type of every column")
-    return (
-        arrow.decimal128(type.precision, type.scale)
-        if type.is_decimal
-        else arrow.type_for_alias(_ARROW_NAMES.get(type.kind, type.kind))
-    )
 
 
 def _differs(type: DataType) -> bool:

@@ -26,7 +26,7 @@ class ParquetTable(Table):
     """Rows as dicts, of the `columns` that the user asked for, or only of those that are `used`."""
 
     def __init__(self, file: File, columns: tuple[str, ...] | None, used: Collection[str] | None) -> None:
-        self.name, self._path = file.name, file.path
+        self.name, self._file = file.name, file
         if not file.size:
             raise BadInputError(f"{file.name} is empty, so it is not a Parquet file")
         with self._opened() as parquet:
@@ -48,7 +48,7 @@ class ParquetTable(Table):
 
     def rows_of(self, position: int, batch: Any) -> Rows:
         with self._explained():
-            values = batch.to_pylist() if self.columns else [{} for _ in range(batch.num_rows)]
+            values = batch.to_pylist() if batch.num_columns else [{} for _ in range(batch.num_rows)]
         return Rows(range(position, position + batch.num_rows), values)
 
     def batches(self, start: int, end: int) -> Iterator[tuple[int, Any]]:
@@ -76,7 +76,7 @@ class ParquetTable(Table):
     @contextmanager
     def _opened(self) -> Iterator[Any]:
         parquet = import_pyarrow("pyarrow.parquet")
-        with import_pyarrow().OSFile(self._path) as file, self._explained():
+        with import_pyarrow().OSFile(self._file.path) as file, self._explained():
             yield parquet.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20)
 
     @contextmanager

@@ -101,7 +101,8 @@ def saturated(number: float, bits: int) -> int:
     high = (1 << bits - 2) - 1 + (1 << bits - 2)
     if number != number:
         return 0
-    return high if number >= high else -high - 1 if number <= -high - 1 else int(number)
+    limit = float(high) + 1.0  # compiled code compares a float only with ints that a float can hold
+    return high if number >= limit else -high - 1 if number <= -limit else int(number)
 
 
 @row_logic

@@ -33,6 +33,11 @@ def to_datetime(nanos: int) -> datetime:
     return _START + timedelta(microseconds=nanos // 1000)
 
 
+@row_logic
+def nanos_of(micros: int, nanos: int) -> int:
+    return 1000 * micros + nanos
+
+
 def scale_of(number: Decimal) -> int:
     return max(0, -int(number.as_tuple().exponent)) if number.is_finite() else 0
 

@@ -147,7 +147,8 @@ def _if(conditions: Sequence[Expression], value: Expression) -> Expression:
 def _step(code: Code, part: Part, state: str, value: str) -> str:
     function, type = part.function, part.input.type
     if isinstance(function, Aggregator):
-        return f"{state} = {code.call(function.step, state, *(f'{value}[{at}]' for at in range(len(type.parts))))}"
+        arguments = (f"{value}[{at}]" for at in range(len(type.parts)))
+        return f"{state} = {code.call(function.step, state, *arguments)}"
     if function in ("min", "max"):
         low, high = (value, state) if function == "min" else (state, value)
         if type.is_nested or type == ANY:

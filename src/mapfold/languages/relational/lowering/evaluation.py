@@ -58,7 +58,7 @@ class Row:
         return Row(self.code, self.subqueries, {**self._columns, **defined})
 
     def helper(self, columns: Sequence[Column]) -> tuple["Row", Callable[[], str]]:
-        """A row in a new function that is given these columns, and what gives a call of that when it is written."""
+        """A row in a new function of these columns, and what gives its call once it is written."""
         arguments = self.values(columns)
         parameters = [f"p{number}" for number in range(len(columns))]
         inner = Row(Code(*parameters), self.subqueries).binding(columns, parameters)

@@ -100,7 +100,8 @@ def loop_result(outer: Row, loop: Each | Sorted | Fold) -> str:
                 row, replace(loop, items=items) if isinstance(loop, Each) else items, ["return None"]
             )
             if isinstance(loop, Sorted):
-                item = f"({code.call(rank, ordering_key(row.binding([loop.variable], [item]), loop.keys))}, {item})"
+                key = ordering_key(row.binding([loop.variable], [item]), loop.keys)
+                item = f"({code.call(rank, key)}, {item})"
             code.write(f"{result}.append({item})")
         if isinstance(loop, Sorted):
             result = code.call(in_order, result, str(loop.distinct))

@@ -1,10 +1,14 @@
 """The leaves. Their columns are only defined here, so a row pays for those that it gets to."""
 
+import itertools
+import operator
+from functools import partial
+
 from mapfold.languages.relational.casts import apply
 from mapfold.languages.relational.datatypes import ANY, struct
 from mapfold.languages.relational.expressions import Case, Column, Compare, Expression, Literal, call
 from mapfold.languages.relational.lowering.flows import Flow, Lowering, Needed, among
-from mapfold.languages.relational.python_values import from_python, members_of
+from mapfold.languages.relational.python_values import members_of
 from mapfold.languages.relational.relations import DatasetScan, ParquetScan, TextScan, Values
 from mapfold.plan.inputs import ParquetFiles, Records, Text
 from mapfold.plan.nodes import Node
@@ -37,12 +41,14 @@ def text_flow(lowering: Lowering, scan: TextScan, needed: Needed) -> Flow:
 
 
 def parquet_flow(lowering: Lowering, scan: ParquetScan, needed: Needed) -> Flow:
-    flow, _ = _of_files(lowering, ParquetFiles(scan.paths, None), scan.path)
+    from mapfold.languages.relational.parquet import DeclaredTable, codes_of, from_parts
+
     columns = among(scan.fields, needed)
-    found = [flow.code.fresh(f"value.get({flow.code.constant(column.name)})") for column in columns]
-    held = [Column(column.name, ANY) for column in columns]
-    converted = [from_python(value, column.type) for value, column in zip(held, columns, strict=True)]
-    flow.row = flow.row.binding(held, found).defining(zip(columns, converted, strict=True))
+    opener = partial(DeclaredTable, [(column.name, column.type) for column in columns])
+    flow, record = _of_files(lowering, ParquetFiles(scan.paths, None, opener), scan.path)
+    parts = (apply(operator.getitem, ANY, record, str(number)) for number in itertools.count())
+    values = [from_parts([next(parts) for _ in codes_of(each.type)], each.type) for each in columns]
+    flow.row = flow.row.defining(zip(columns, values, strict=True))
     return flow
 
 

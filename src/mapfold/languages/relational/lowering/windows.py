@@ -23,7 +23,7 @@ _RANKS = ("row_number", "rank", "dense_rank")
 
 
 class _Place(NamedTuple):
-    """Variables: the partition, and for the current row its item, its three ranks and the end of its peers."""
+    """Variables: the partition, and the current row's item, its three ranks and the end of its peers."""
 
     items: str
     item: str
@@ -152,9 +152,8 @@ def window_flow(lowering: Lowering, window: Window, needed: Needed) -> Flow:
         function.start(code)
     code.open(f"for {', '.join(place[1:5])} in {code.call(windows.ranked, items)}")
     if holds:
-        code.write(
-            f"{place.peers_end} = {code.call(windows.peers_end, items, f'{place.number} - 1', place.peers_end)}"
-        )
+        end = code.call(windows.peers_end, items, f"{place.number} - 1", place.peers_end)
+        code.write(f"{place.peers_end} = {end}")
     flow.bind(carried, f"{place.item}[3]")
     flow.row = flow.row.binding(outputs, [function.result(flow.row, place) for function in functions])
     return flow

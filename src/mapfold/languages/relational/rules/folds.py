@@ -1,4 +1,4 @@
-"""Compute a fold over a collected array in the aggregate that collects it. The array is then seldom needed."""
+"""Compute a fold over a collected array in the aggregate that collects it, which may then drop the array."""
 
 from dataclasses import replace
 
