@@ -217,3 +217,41 @@ def test_a_run_is_described_in_a_few_bytes_however_long_its_keys(tmp_path):
     assert 0.4 < slice_run(whole, b"", cut).end / whole.end < 0.6
     size = whole.end // len(keys)
     assert slice_run(whole, keys[7], keys[9] + b"\0") == RunSlice(whole, 7 * size, 10 * size)
+
+
+def shifting_pairs(seed):
+    """Stretches that each want a table of other proportions."""
+    rng = random.Random(seed)
+    keys = [
+        str,
+        lambda n: f"{n:30}",
+        lambda n: (n, "t"),
+        lambda n: n % 3,
+        lambda n: "the same long key, again",
+    ]
+    for _ in range(8):
+        key, size = rng.choice(keys), rng.choice([0, 0, 40, 3000, 300_000])
+        for _ in range(min(9000, 2_000_000 // (size + 1))):
+            yield key(rng.randrange(10**5)), size + (rng.random() < 0.002)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("seed", "memory"), [(0, TINY), (1, 2 * TINY), (2, 6 * TINY), (3, 16 * TINY)])
+def test_a_table_follows_data_that_changes(seed, memory):
+    def padded(_, pair):
+        key, size = pair  # an odd size is left to CPython
+        yield key, "v" * stumble(size) if size % 2 else "v" * size
+
+    def mean(key, values):
+        sizes = list(values)
+        yield key, sum(sizes) / len(sizes)
+
+    pairs = list(shifting_pairs(seed))
+    expected = {}
+    for key, size in pairs:
+        expected.setdefault(key, []).append("v" * size)
+    ran = run(mapfold.map_reduce(padded, listed)(pairs), memory=memory)
+    assert dict(ran.output) == expected and len(ran.output) == len(expected) and ran.native["mapper"]
+    summed = run(mapfold.map_reduce(unpack, mean)(pairs), memory=memory)
+    assert dict(summed.output) == {key: sum(map(len, each)) / len(each) for key, each in expected.items()}
+    assert all(len(result.output) < 400 for each in (ran, summed) for result in each.rounds[0][1])

@@ -1,8 +1,9 @@
 """Resolving a plan's barriers, by computing what they ask for."""
 
+import os
 import weakref
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -11,12 +12,13 @@ from mapfold.plan.chains import link
 from mapfold.plan.composing import then
 from mapfold.plan.inputs import Records
 from mapfold.plan.nodes import Barrier, Index, Node, Stored
+from mapfold.plan.operations.joining import Transient
 from mapfold.plan.rules import rewritten
 from mapfold.plan.stages import Stage, final_stage
 from mapfold.plan.walking import transformed
 from mapfold.storage.records import Page, leading_pages
 from mapfold.storage.scratch import scratch_folder
-from mapfold.task.sinks import RecordSink, RunSink
+from mapfold.task.sinks import RecordSink
 from mapfold.task.sources import MemorySource, PageSource, Source
 
 if TYPE_CHECKING:
@@ -59,9 +61,11 @@ class Storing:
             return None
         from mapfold.task.native import choosing, index
 
-        runs = self._driver.run_stage(final_stage(stored), RunSink(self._driver.scratch))
+        runs = self._driver.runs_here(final_stage(stored))
         budget.note_broadcast(size)
-        return index.Index(runs, stored.count, choosing.sampled_shapes(PageSource.of(stored.pages)).values)
+        return index.Index(
+            runs, stored.count, choosing.sampled_shapes(self._driver.here(PageSource.of(stored.pages))).values
+        )
 
     def key_filter(self, stored: Stored) -> "KeyFilter | None":
         budget = self._driver.budget
@@ -73,7 +77,7 @@ class Storing:
         if key_filter.filter_kernel().code is None:
             return None
         keys = then(stored, link("value = None", label="keys for the join's filter"), keyed=True)
-        runs = self._driver.run_stage(final_stage(keys), RunSink(self._driver.scratch))
+        runs = self._driver.runs_here(final_stage(keys))
         budget.note_broadcast(size)
         return key_filter.KeyFilter(runs, size)
 
@@ -148,6 +152,13 @@ class Storing:
                 yield from _drawn(origin.records, count)
             else:
                 yield from self._driver.sources_of(stage._replace(inputs=(origin,)))
+
+
+def discard_transient_inputs(stage: Stage) -> None:
+    """Call once the stage's results count."""
+    for path in {page.path for each in stage.inputs if isinstance(each, Transient) for page in each.pages}:
+        with suppress(OSError):
+            os.unlink(path)
 
 
 def _index_size(stored: Stored) -> int:

@@ -25,14 +25,17 @@ class Page(NamedTuple):
         items = iter(load_items(read_range(self.path, self.start, self.end), 2 * self.pairs, self.pickled))
         return list(zip(items, items, strict=True))
 
+    def leading(self, count: int) -> "Page":
+        size = size_of_items(read_range(self.path, self.start, self.end), 2 * count)
+        return self._replace(end=self.start + size, pairs=count)
+
 
 def leading_pages(pages: Iterable[Page], count: int) -> list[Page]:
     """The pages of the first `count` pairs."""
     kept = []
     for page in pages:
         if 0 < count < page.pairs:
-            size = size_of_items(read_range(page.path, page.start, page.end), 2 * count)
-            page = page._replace(end=page.start + size, pairs=count)
+            page = page.leading(count)
         if count > 0:
             kept.append(page)
         count -= page.pairs

@@ -62,10 +62,6 @@ class Run(NamedTuple):
     indexed: int
     pickled: bool
 
-    @property
-    def samples(self) -> list[tuple[bytes, int]]:
-        return sample(self, 8)
-
 
 class RunSlice(NamedTuple):
     """Whole entries of a run, between two file offsets."""
@@ -238,7 +234,7 @@ def _indexed(file: FileIO, run: Run, number: int, most: int) -> tuple[bytes, int
     return data[ENTRY_HEADER_SIZE : ENTRY_HEADER_SIZE + HEADER.unpack_from(data)[0]], offset
 
 
-def sample(run: Run, count: int, first: int = 0) -> list[tuple[bytes, int]]:
+def sample_keys(run: Run, count: int, first: int = 0) -> list[tuple[bytes, int]]:
     """The offsets of at most `count` entries from all over the run, each with the start of its key."""
     step = -(-run.indexed // count)
     with FileIO(run.path) as file:
@@ -254,7 +250,7 @@ def cut_keys(runs: Sequence[Run], low: bytes, high: bytes | None, parts: int) ->
     weighted = []
     for number, run in enumerate(runs[:: len(runs) // _MOST_SAMPLES + 1]):
         # Runs are often alike, so each is sampled at other places.
-        samples = sample(run, -(-wanted // len(runs)), first=number * 7919)
+        samples = sample_keys(run, -(-wanted // len(runs)), first=number * 7919)
         weight = (run.end - run.start) / len(samples)
         weighted += [(key, weight) for key, _ in samples if low <= key and (high is None or key < high)]
     weighted.sort()

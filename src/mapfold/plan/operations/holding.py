@@ -1,4 +1,4 @@
-"""What row logic needs to handle a group that is larger than memory, on either tier."""
+"""What operations need to handle a group that is larger than memory, on either tier."""
 
 from collections.abc import Iterator
 from typing import Any

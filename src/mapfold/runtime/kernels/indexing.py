@@ -18,6 +18,7 @@ from mapfold.runtime.intrinsics import (
     load_address,
     load_i64,
     load_u32,
+    prefetch,
     shift_right,
     store_i64,
     store_u32,
@@ -29,6 +30,8 @@ from mapfold.runtime.kernels.table import hash_of
 from mapfold.runtime.lookups import look_up
 from mapfold.runtime.markers import outlined, replaces, unchecked
 from mapfold.runtime.shapes import Shape
+
+_LOOK_AHEAD = 16
 
 
 def serve(_: None) -> None:
@@ -49,8 +52,15 @@ def _build(block: Address) -> int:
     while entry < block + load_i64(block):
         store_u32(entry + ENTRY_NEXT, last)
         entry, last = entries.end_of(entry), entry - block
-    keys = 0
+    keys = lead = 0
+    ahead = last
     while last:  # backwards, so that each entry goes before the later ones of its key
+        while ahead and lead < _LOOK_AHEAD:
+            prefetch(
+                block + load_i64(block) + (hash_of(*entries.key_of(block + ahead)) & load_i64(block + 8))
+            )
+            ahead, lead = load_u32(block + ahead + ENTRY_NEXT), lead + 1
+        lead -= 1
         entry = block + last
         slot, tag = _slot_for(block, *entries.key_of(entry))
         earlier, later = load_u32(entry + ENTRY_NEXT), load_u32(slot)

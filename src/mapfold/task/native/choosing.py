@@ -1,6 +1,6 @@
 """Which kernel a task needs, and whether it is worth running."""
 
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, NamedTuple
 
 from mapfold.compiler.kernels import Gap, Kernel, compile_kernel
@@ -9,7 +9,8 @@ from mapfold.runtime.kernels import state
 from mapfold.runtime.shapes import Shape, plain_shape, widened
 from mapfold.storage.formats.lines import Kind
 from mapfold.storage.merging import key_of, values_of
-from mapfold.storage.runs import RunSlice, read_entries
+from mapfold.storage.runs import RunSlice, read_entries, sample_keys
+from mapfold.storage.values import sample_of
 from mapfold.task.sinks import RunSink, Sink
 from mapfold.task.sources import PAIRS, KeyRange, MemorySource, PageSource, Source, TableSource
 
@@ -44,13 +45,12 @@ def sampled_shapes(source: Source) -> Shapes:
         pairs = [pair for page in pages for pair in _spread(page.load(), _SAMPLED_RECORDS)]
         return Shapes().covering([key for key, _ in pairs], [value for _, value in pairs])
     if isinstance(source, KeyRange):
-        places = [
-            RunSlice(run, offset, run.end) for run in source.runs for _, offset in _spread(run.samples, 8)
-        ]
+        runs = _spread(source.runs, _SAMPLED_PLACES)
+        places = [RunSlice(run, offset, run.end) for run in runs for _, offset in sample_keys(run, 8)]
         entries = [next(read_entries(place)) for place in _spread(places, _SAMPLED_PLACES)]
         # Pickles stay as bytes, which have no shape.
         values = chain.from_iterable(
-            islice(values_of(entry, pickled=False), _SAMPLED_VALUES) for entry in entries
+            sample_of(values_of(entry, pickled=False), _SAMPLED_VALUES) for entry in entries
         )
         return Shapes().covering(list(map(key_of, entries)), list(values))
     return Shapes()

@@ -26,7 +26,6 @@ MOST_ROOM = 10 * SLOTS_LIMIT
 _FIRST_SLOTS = 1024
 _LEAST_ARENA = 1 << 20
 _GROWTHS = (1, 2, 4)
-_LEAST_SIZE = 128 << 10
 _SORT_ROOM_PER_KEY = 32
 _LONGEST_INT = 15
 _WORTH_HUGE_PAGES = 1 << 20
@@ -47,7 +46,6 @@ class Table:
     """It takes about `size` bytes at most, unless one key or value needs more."""
 
     def __init__(self, fields: Fields, observed: int, take_run: TakeRun, size: int) -> None:
-        self._size = max(size, _LEAST_SIZE)
         self.callback = Callback(self._make_room)
         self._fields, self._take_run = fields, take_run
         self._is_summary = observed != state.EVERY_VALUE
@@ -55,6 +53,7 @@ class Table:
         self._adding = Execution(table_kernel(), _LEAST_ARENA)
         self._draining = Execution(table_kernel(), _LEAST_ARENA + SLOTS_LIMIT // 2)
         self._slot_size = 64 if self._is_summary and tracked(observed).bit_count() > 1 else 32
+        self._size = max(size, 4 * _FIRST_SLOTS * self._slot_size)
         fields[state.CALLBACK] = self.callback.address
         fields[state.OBSERVED] = observed
         fields[state.SLOT_SIZE] = self._slot_size
@@ -130,24 +129,27 @@ class Table:
         is_full = (is_crowded and growth == 1) or not self._can_store(needed)
         should_append = self._has_distinct_long_keys(least=0 if is_full else DISTINCT_KEYS)
         if is_full or should_append:
+            # Slots that grew for many small pairs would starve the stores of later, larger ones.
+            is_wasteful = (
+                self._slots.size > self._size // 8 and 4 * fields[state.KEY_COUNT] < fields[state.KEY_LIMIT]
+            )
             self.drain(is_spill=is_full)
-            self._start_again(needed, should_append)
+            self._start_again(needed, should_append, keeps_slots=not (should_append or is_wasteful))
         elif is_crowded:
             old = self._slots
             self._use_slots(self._memory(old.size * growth))
             self._serve(self._request(state.REHASH, old.address, old.size))
         self._extend_stores(needed)
 
-    def _start_again(self, needed: int, should_append: bool) -> None:
+    def _start_again(self, needed: int, should_append: bool, keeps_slots: bool) -> None:
         fields = self._fields
-        if should_append:
-            self._appending_drains = _DRAINS_BETWEEN_TRIES
-            self._use_slots(self._memory(_FIRST_SLOTS * self._slot_size))
-            self._workspace = Memory(1)
-        else:
-            self._appending_drains -= 1
+        self._appending_drains = _DRAINS_BETWEEN_TRIES if should_append else self._appending_drains - 1
+        if keeps_slots:
             self._slots.clear(self._slots.size)
             self._use_slots(self._slots)
+        else:
+            self._use_slots(self._memory(_FIRST_SLOTS * self._slot_size))
+            self._workspace = Memory(1)
         # Stores never shrink, since the kernel may have reserved room for the value of the key in hand.
         if needed > self._keys.size or should_append or self._appending_drains == 0:
             self._use_stores(max(self._keys.size, 2 * needed))
