@@ -12,7 +12,7 @@ from plain import ROOT, shared_data
 from toolchains import listing
 
 from mapfold.api.configuration import override
-from mapfold.languages.lua import aggregating, aql_output, raw_values
+from mapfold.languages.lua import aql_output, raw_values, summing
 from mapfold.languages.lua.interpreter import LuaError
 from mapfold.languages.lua.store import RecordStore
 from mapfold.languages.programs.sources import Source
@@ -39,7 +39,7 @@ def value_of(store, body):
     return value
 
 
-@pytest.mark.parametrize("module", [aql_output, raw_values, bins])
+@pytest.mark.parametrize("module", [aql_output, raw_values, summing, bins])
 def test_docstring_examples(module):
     assert doctest.testmod(module).failed == 0
 
@@ -77,9 +77,11 @@ def test_an_empty_stream(store):
 
 
 @pytest.mark.parametrize(
-    ("value", "merge", "in_python", "expected"),
+    ("value", "merge", "is_shuffled", "expected"),
     [
         ("1", "map.merge(a, b, math.sum)", True, SIZE),
+        ("r.n % 199 == 1 and 1 << 62 or 0", "map.merge(a, b, math.sum)", True, -(2**63)),
+        ("r.n == 1 and 0.5 or 1", "map.merge(a, b, math.sum)", False, SIZE - 0.5),
         ("0.5", "map.merge(a, b, math.sum)", False, SIZE / 2),
         ("r.n", "map.merge(a, b, math.max)", False, SIZE),
         ("r.n", "map.merge(b, a)", False, 1),
@@ -87,21 +89,16 @@ def test_an_empty_stream(store):
         ("1", "a.k > 0 and map.merge(a, b, math.sum)", False, SIZE),
     ],
 )
-def test_only_plain_sums_of_maps_skip_lua(store, monkeypatch, value, merge, in_python, expected):
-    # A node's own reduce leaves one map, so two nodes make the client merge.
+def test_only_plain_sums_of_maps_are_shuffled(
+    store, monkeypatch, tmp_path, value, merge, is_shuffled, expected
+):
+    monkeypatch.setattr(summing, "LEAST_ENTRIES", 1)
     chain = f"map(function(r) return map{{k = {value}}} end) : reduce(function(a, b) return {merge} end)"
-    with override(workers=2, patience=0):
+    with override(workers=2, patience=0, native=False):
+        assert results(store, f"{chain} : map(function(m) return m.k end)") == [expected]
         assert results(store, chain) == [{"k": expected}]
-    monkeypatch.setattr(aggregating, "_pushed_through", lambda *_: [b"through Lua"])
-    with override(patience=60):
-        assert (results(store, chain) != ["through Lua"]) == in_python
-
-
-def test_a_sum_across_nodes_wraps_as_in_lua(store, on_workers):
-    ends = "map(function(r) return map{k = r.n % 199 == 1 and 1 << 62 or 0} end)"
-    assert results(store, f"{ends} : reduce(function(a, b) return map.merge(a, b, math.sum) end)") == [
-        {"k": -(2**63)}
-    ]
+        report = store.aggregate("test.numbers", "m.f").save(tmp_path / "out")
+    assert (report.records > SIZE + 1) == is_shuffled  # The one is the client's.
 
 
 def test_arguments(store):

@@ -7,18 +7,18 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from mapfold.errors import brief
+from mapfold.languages.lua import summing
 from mapfold.languages.lua.heap import use_huge_pages
 from mapfold.languages.lua.interpreter import Interpreter, LuaError
-from mapfold.languages.lua.raw_values import Raw, python_of, raw_of
+from mapfold.languages.lua.raw_values import python_of, raw_of
 from mapfold.plan.inputs import Records
 from mapfold.plan.nodes import Barrier, Map, Node, Store, Stored, Streaming
-from mapfold.storage.record_store.bins import INTEGERS
 
 # Few, so that a task in the calling process notices soon when its time is up.
 _RECORDS_AT_ONCE = 32
 
 # A node's pairs have these keys. It says that it ran, and whether `map` ended the stream with a nil.
-_BEGAN, _ITEM, _ENDED = range(3)
+_BEGAN, _ITEM, _COUNTS, _ENDED = range(4)
 
 
 class Call(NamedTuple):
@@ -49,16 +49,20 @@ class Call(NamedTuple):
 def aggregated(records: Node, call: Call) -> Node:
     """`records` are those of a query with metadata. A faulty module or call fails here and now."""
     sums_maps = call.made(is_mute=True).run("reduces_by_summing_maps")[0]
-    partial_results = Map((records,), Streaming(partial(_on_node, call), f"{call} in Lua"))
+    partial_results = Map((records,), Streaming(partial(_on_node, call, sums_maps), f"{call} in Lua"))
 
     def in_one_task(store: Store, node: Node) -> Node:
-        client = Streaming(partial(_on_client, call, sums_maps, store.keep(node)), f"{call} on the client")
-        return Map((Records([None]),), client, keyed=False)
+        stored = store.keep(node)
+        if sums_maps and (pieces := _large_counts(stored)):
+            client = partial(_after_sum, call, store.keep(summing.summed(pieces)))
+        else:
+            client = partial(_on_client, call, stored)
+        return Map((Records([None]),), Streaming(client, f"{call} on the client"), keyed=False)
 
     return Barrier((partial_results,), in_one_task, f"the client's part of {call}", keyed=False)
 
 
-def _on_node(call: Call, pairs: Iterator[tuple[Any, Any]]) -> Iterator[tuple[int, Any]]:
+def _on_node(call: Call, sums_maps: bool, pairs: Iterator[tuple[Any, Any]]) -> Iterator[tuple[int, Any]]:
     if os.getpid() != call.driver:
         use_huge_pages()
     lua = call.on_node()
@@ -74,38 +78,35 @@ def _on_node(call: Call, pairs: Iterator[tuple[Any, Any]]) -> Iterator[tuple[int
                 )
             raise
         yield from ((_ITEM, item) for item in items)
-    yield from ((_ITEM, item) for item in lua.run("finish")[1])
+    for item in lua.run("finish")[1]:
+        counts = sums_maps and summing.packed(item)
+        yield (_COUNTS, counts) if counts else (_ITEM, item)
     if has_ended:
         yield _ENDED, None
 
 
-def _on_client(call: Call, sums_maps: bool, stored: Stored, _: object) -> Iterator[tuple[None, Any]]:
-    lua = call.made()
-    operations, _ = lua.run("begin_client")
-    items: Iterable[Raw] = _partial_results(call, stored.load())
-    if sums_maps and (total := _sum_of_maps(items)) is not None:
-        items, operations = [total], operations - 1
-    elif sums_maps:
-        items = _partial_results(call, stored.load())
-    return ((None, python_of(item)) for item in (_pushed_through(lua, items) if operations else items))
-
-
-def _sum_of_maps(items: Iterable[Raw]) -> Raw | None:
-    """What `map.merge(a, b, math.sum)` makes of maps of integers, or None if Lua itself must say.
-
-    Only one core can do this step, and taking large maps into Lua and out again would be most of it.
-    """
-    total: dict[Raw, int] | None = None
-    for item in items:
-        if type(item) is not dict or not {int}.issuperset(map(type, item.values())):
+def _large_counts(stored: Stored) -> list[summing.Piece] | None:
+    """The nodes' results, if all are maps of counts and they are worth a shuffle."""
+    pieces = []
+    for what, item in stored.load():
+        if what == _COUNTS:
+            pieces += item
+        elif what != _BEGAN:
             return None
-        if total is None:
-            total = item
-            continue
-        for key, count in item.items():
-            total[key] = total.get(key, 0) + count
-    fits = total and min(total.values()) in INTEGERS and max(total.values()) in INTEGERS
-    return total if fits else None
+    return pieces if sum(len(counts) for _, counts in pieces) >= summing.LEAST_ENTRIES else None
+
+
+def _after_sum(call: Call, totals: Stored, _: object) -> Iterator[tuple[None, Any]]:
+    lua, total = call.made(), dict(totals.load())
+    has_more_to_do = lua.run("begin_client")[0] > 1
+    for result in map(python_of, _pushed_through(lua, [raw_of(total)])) if has_more_to_do else [total]:
+        yield None, result
+
+
+def _on_client(call: Call, stored: Stored, _: object) -> Iterator[tuple[None, Any]]:
+    lua, items = call.made(), _partial_results(call, stored.load())
+    for item in _pushed_through(lua, items) if lua.run("begin_client")[0] else items:
+        yield None, python_of(item)
 
 
 def _pushed_through(lua: Interpreter, items: Iterable[Any]) -> Iterator[Any]:
@@ -124,7 +125,7 @@ def _partial_results(call: Call, pairs: Iterable[tuple[int, Any]]) -> Iterator[A
         has_begun = True
         if what == _ENDED:
             return
-        if what == _ITEM:
-            yield item
+        if what != _BEGAN:
+            yield summing.unpacked(item) if what == _COUNTS else item
     if not has_begun:  # No task runs without records, but `aggregate` still gives its start.
         yield from call.on_node().run("finish")[1]

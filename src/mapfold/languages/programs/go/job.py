@@ -46,6 +46,7 @@ class GoJob:
             source.name,
             reads=Reads("frames"),
             writes=Writes("frames", joiner=b" "),
+            files={"job": task},
             stays=True,
             timeout=timeout,
             explain_failure=partial(_explained, source._replace(text="")),
