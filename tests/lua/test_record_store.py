@@ -93,6 +93,7 @@ def test_indexes_follow_every_change(store):
         found("n", 5)
 
 
+@pytest.mark.thorough
 def test_a_query_is_a_dataset_that_jobs_read(store, on_any_tier, tmp_path):
     store.create_index("test.s", "n")
     for name in "st":

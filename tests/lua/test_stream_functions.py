@@ -62,6 +62,7 @@ def test_operations_give_one_answer_on_any_number_of_nodes(store, chain, expecte
     assert results(store, chain) == expected
 
 
+@pytest.mark.thorough
 def test_partial_results_reach_the_caller_without_a_reduce(store, on_workers):
     counts = results(store, "aggregate(0, function(count) return count + 1 end)")
     assert len(counts) > 1 and sum(counts) == SIZE
@@ -168,7 +169,7 @@ def test_maps_lists_and_records(store, body, expected):
     [
         (
             "\nreturn rec.absent + 1",
-            r"^m\.lua:2: attempt to perform arithmetic.*\n  on the record with the key 'key'",
+            r"^m\.lua:2: attempt to perform arithmetic.*\n  on the record with the key 'key'$",
         ),
         ("\n\nmap().x = {}", r"^m\.lua:3: a map or a list cannot hold a table"),
         ("list.append(list(), rec)", r"^m\.lua:1: .* cannot hold a record"),
@@ -280,6 +281,7 @@ def check_counts_by_index(store, module, function, books):
         list(store.aggregate("test.pages", name))
 
 
+@pytest.mark.thorough
 def test_the_example_counts_words_through_an_index(tmp_path, on_workers):
     books = [[f"book{'xyz'[book]} line {'abcdefg'[line % 7]}\n" for line in range(200)] for book in range(3)]
     check_counts_by_index(

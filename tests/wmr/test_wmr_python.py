@@ -9,6 +9,7 @@ import pytest
 from plain import ROOT, python, saved_text
 
 import mapfold
+from mapfold.api.configuration import override
 from mapfold.compiler.combining import observed_by
 from mapfold.languages.programs import sources
 from mapfold.languages.programs.go import completing
@@ -60,6 +61,7 @@ def test_word_count_compiles_and_combines_early(tmp_path, capsys):
 
 
 @pytest.mark.parametrize("values", [["1", "-3", "20"], ["1", " 2", "+3", "007", "-0", "1_0", "٣", "9" * 30]])
+@pytest.mark.thorough
 def test_digits_that_travel_as_ints_give_the_same_sum(values, on_any_tier):
     summing = job_of(reducer="def reducer(k, values): Wmr.emit(k, sum(map(int, values)))")
     assert list(summing([f"k\t{value}" for value in values * 3])) == [("k", str(3 * sum(map(int, values))))]
@@ -117,15 +119,16 @@ STYLES = {
 
 
 @pytest.mark.parametrize("style", STYLES)
-def test_every_way_to_emit(style, on_workers):
+def test_every_way_to_emit(style):
     is_rewritten, source = STYLES[style]
     assert (
         bool(as_generators(ast.parse(source.removeprefix("from wmr import Wmr")), "mapper")) == is_rewritten
     )
-    with mapfold.settings(native=False):
+    with override(native=False, workers=2, patience=0):
         assert list(job_of(source).mapped(["b a", "c"])) == [("b", "1"), ("a", "1"), ("c", "1")]
 
 
+@pytest.mark.thorough
 def test_a_reducer_with_state_sees_every_key_in_order(on_workers):
     ranks = "n = 0\ndef reducer(key, values):\n global n\n n += 1\n Wmr.emit(key, n)"
     result = job_of(reducer=ranks, sort="numeric")([str(n) for n in range(300, 0, -1)])

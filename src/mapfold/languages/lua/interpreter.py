@@ -25,6 +25,11 @@ class LuaError(MapfoldError, RuntimeError):
 
     position = 0
 
+    def add_note(self, note: str) -> None:
+        # The engine names the last record that it handed over, but Lua takes several, and knows which failed.
+        if " in Lua, after " not in note:
+            super().add_note(note)
+
 
 class Interpreter:
     """`modules` are the sources that `require` finds.

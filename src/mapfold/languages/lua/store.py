@@ -198,5 +198,5 @@ def _keyed(bins: Any, key: str | None, writer: writing.SetWriter) -> tuple[Any, 
     if not isinstance(bins, Mapping) or (key is None and "PK" not in bins):
         return writer.next_number(), bins
     if bins.get(key := key or "PK") is None:
-        raise BadInputError(f"it has no {key}, only {brief(list(bins))}")
+        raise BadInputError(f"it has no value for {key}: its bins are {brief(list(bins))}")
     return bins[key], {name: value for name, value in bins.items() if name != "PK" or key != "PK"}
