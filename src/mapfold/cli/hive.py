@@ -1,5 +1,6 @@
 """`mapfold hive`, which takes the flags of Hive's own command line."""
 
+import gc
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import closing, suppress
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING
 from mapfold.cli import flags
 from mapfold.cli.main import command_parser
 from mapfold.cli.printing import ReaderLeft, write_out
-from mapfold.languages.pig.source import Source, read_source
+from mapfold.languages.scripts import Source, read_source
 from mapfold.storage.formats.extras import require_extra
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ def main(arguments: list[str]) -> int:
 
     # pyarrow imports NumPy, whose idle threads would stop this process from forking its workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.freeze()  # what was just imported stays, so no collection need look through it
     folder = (
         options.warehouse or dict(options.hiveconf).get("hive.metastore.warehouse.dir") or DEFAULT_WAREHOUSE
     )

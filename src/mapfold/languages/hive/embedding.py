@@ -11,8 +11,8 @@ from mapfold.languages.hive.functions.python import builder_for
 from mapfold.languages.hive.namespace import Namespace
 from mapfold.languages.hive.session import Session
 from mapfold.languages.hive.syntax.scripts import statements
-from mapfold.languages.pig.source import Source
 from mapfold.languages.relational import running
+from mapfold.languages.scripts import Source
 
 
 def run_query(script: str, names: dict[str, Any]) -> Dataset[Any]:

@@ -1,6 +1,7 @@
 """Failures in a statement."""
 
 from mapfold.errors import UsageError
+from mapfold.languages import scripts
 
 
 class StatementError(UsageError):
@@ -12,4 +13,4 @@ class StatementError(UsageError):
 
 
 def unsupported(what: str, offset: int | None = None, advice: str = "") -> StatementError:
-    return StatementError(f"{what} is not supported{advice and ': '}{advice}", offset)
+    return StatementError(str(scripts.unsupported(what, advice)), offset)

@@ -14,10 +14,10 @@ from mapfold.languages.hive.settings import Settings
 from mapfold.languages.hive.syntax.statements import Name
 from mapfold.languages.hive.tables import Database, Table
 from mapfold.languages.hive.warehouse.warehouse import Warehouse
-from mapfold.languages.pig.source import suggestion
 from mapfold.languages.relational.operators import literal
 from mapfold.languages.relational.python_values import scan_dataset
 from mapfold.languages.relational.relations import Relation
+from mapfold.languages.scripts import suggestion
 from mapfold.storage.scratch import scratch_folder
 
 if TYPE_CHECKING:

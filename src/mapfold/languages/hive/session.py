@@ -16,9 +16,9 @@ from mapfold.languages.hive.syntax import scripts
 from mapfold.languages.hive.syntax import statements as s
 from mapfold.languages.hive.syntax.grammar import parse
 from mapfold.languages.hive.warehouse.folders import local_path
-from mapfold.languages.pig.source import ScriptError, Source, read_source
 from mapfold.languages.relational import running
 from mapfold.languages.relational.relations import Relation
+from mapfold.languages.scripts import ScriptError, Source, read_source
 
 # Hive's command line handles these itself, so they are not SQL.
 _COMMAND = re.compile(

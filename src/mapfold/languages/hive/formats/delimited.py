@@ -94,7 +94,7 @@ class Delimited(NamedTuple):
 
     def line(self, values: Sequence[Expression], names: Sequence[str] = ()) -> Expression:
         """With the columns' `names`, text that would not read back is an error."""
-        padded = zip(values, names or [None] * len(values), strict=True)
+        padded = zip(values, names or [""] * len(values), strict=True)
         return joined(self.separators[0], [self._text(value, 1, name) for value, name in padded])
 
     def _separator(self, level: int) -> str:
@@ -116,7 +116,7 @@ class Delimited(NamedTuple):
     def _nullable(self, text: Expression) -> Expression:
         return Case(((Compare("=", text, literal(self.null_text)), null(STRING)),), text, STRING)
 
-    def _text(self, value: Expression, level: int, name: str | None) -> Expression:
+    def _text(self, value: Expression, level: int, name: str) -> Expression:
         def entry_text(entry: Expression) -> Expression:
             return joined(
                 self._separator(level + 1), [self._text(part, level + 2, name) for part in fields_in(entry)]
@@ -135,7 +135,7 @@ class Delimited(NamedTuple):
             text = self._scalar_text(value, self.separators[:level], name)
         return or_else(text, self.null_text)
 
-    def _scalar_text(self, value: Expression, separators: Sequence[str], name: str | None) -> Expression:
+    def _scalar_text(self, value: Expression, separators: Sequence[str], name: str) -> Expression:
         text = call(encodings.to_base64, STRING, value) if value.type == BINARY else scalar_text(value)
         # A number or a date is spelled with letters, digits and these.
         if not value.type.is_text and not any(each.isalnum() or each in "+-.: " for each in separators):
@@ -144,6 +144,6 @@ class Delimited(NamedTuple):
             return call(delimited.escaped, STRING, text, literal("".join(separators)), literal(self.escape))
         return (
             text
-            if name is None
+            if not name
             else call(delimited.checked, STRING, text, *map(literal, (name, *separators, "\n", "\r")))
         )

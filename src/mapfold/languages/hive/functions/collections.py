@@ -8,7 +8,6 @@ from mapfold.languages.hive.datatypes import type_name
 from mapfold.languages.hive.errors import StatementError
 from mapfold.languages.hive.functions.signatures import Builder, parts_of
 from mapfold.languages.hive.library import collections
-from mapfold.languages.pig.source import suggestion
 from mapfold.languages.relational import datatypes, operators
 from mapfold.languages.relational.datatypes import BOOLEAN, INT, STRING, VOID, DataType, array
 from mapfold.languages.relational.expressions import (
@@ -25,6 +24,7 @@ from mapfold.languages.relational.expressions import (
 )
 from mapfold.languages.relational.library.values import entries as entries_of
 from mapfold.languages.relational.operators import literal
+from mapfold.languages.scripts import suggestion
 
 _NO_TEXT = literal("")
 

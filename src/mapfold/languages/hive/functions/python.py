@@ -16,6 +16,7 @@ from mapfold.languages.hive.functions.signatures import Builder
 from mapfold.languages.relational.datatypes import ANY, DOUBLE, STRING
 from mapfold.languages.relational.expressions import Expression
 from mapfold.languages.relational.python_values import type_of_annotation, udf
+from mapfold.languages.scripts import importing_beside
 
 _CONVERTED = {str: STRING, float: DOUBLE}
 
@@ -56,13 +57,13 @@ def functions_in(path: str) -> dict[str, Callable[..., Any]]:
         raise MissingInputError(f"no such file of functions: {path!r}")
     module = ModuleType(f"__udfs_{os.urandom(4).hex()}__")
     module.__file__ = path = os.path.abspath(path)
-    sys.path += [os.path.dirname(path)] * (os.path.dirname(path) not in sys.path)
     with open(path, "rb") as file:
         code = compile(file.read(), path, "exec", dont_inherit=True)
     # Dataclasses look their module up as they are made. Afterwards it must be absent, so that workers get copies.
     sys.modules[module.__name__] = module
     try:
-        exec(code, vars(module))
+        with importing_beside(path):
+            exec(code, vars(module))
     finally:
         del sys.modules[module.__name__]
     own = {name: value for name, value in vars(module).items() if callable(value)}

@@ -201,7 +201,7 @@ def _beside(
 def with_value(rows: Relation, relation: Relation, outer: frozenset[Column], result: Column) -> Relation:
     """`rows`, with the subquery's one value as `result`."""
     query, (column,) = _peeled(relation), relation.columns
-    value = substituted(column, query.values)
+    value: Expression = substituted(column, query.values)
     if not query.is_one_row:
         count, first = Column("count", BIGINT), Column("first", column.type)
         aggregates = (

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mapfold.languages.hive.errors import StatementError
-from mapfold.languages.pig.source import suggestion
 from mapfold.languages.relational.expressions import Column, Expression
 from mapfold.languages.relational.trees import columns_in
+from mapfold.languages.scripts import suggestion
 
 
 class Entry(NamedTuple):

@@ -1,8 +1,9 @@
 """Functions with OVER."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
@@ -24,7 +25,8 @@ if TYPE_CHECKING:
 _ONE, _NULL = literal(1), null()
 
 
-class _Step(NamedTuple):
+@dataclass
+class _Step:
     partition: tuple[Expression, ...]
     order: tuple[SortKey, ...]
     outputs: dict[Windowed, Column]

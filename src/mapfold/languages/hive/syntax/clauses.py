@@ -5,7 +5,7 @@ from typing import NoReturn, TypeVar
 
 from sqlglot import exp
 from sqlglot.parsers.hive import HiveParser
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from mapfold.languages.hive.datatypes import MOST_DIGITS, SIMPLE_TYPES, bounded_string
 from mapfold.languages.hive.errors import StatementError, unsupported

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, TypeVar
 
 from sqlglot import exp
 from sqlglot.parser import SENTINEL_NONE
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from mapfold.languages.hive.errors import StatementError, unsupported
 from mapfold.languages.hive.syntax.clauses import ClauseParser

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from mapfold.languages.hive.errors import StatementError
-from mapfold.languages.pig.source import Source
+from mapfold.languages.scripts import Source
 
 _PIECE = re.compile(
     r"""(?P<quoted>'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|`[^`]*`)

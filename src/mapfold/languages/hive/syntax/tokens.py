@@ -4,7 +4,7 @@ import re
 
 from sqlglot.dialects.hive import Hive
 from sqlglot.errors import TokenError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from mapfold.languages.hive.errors import StatementError
 from mapfold.languages.hive.syntax.scripts import unclosed_at, undefined_variable

@@ -121,10 +121,12 @@ class Catalogue:
             tuple(Field(row[0], parse_type(row[1]), row[2]) for row in rows if row[3] == flag)
             for flag in (0, 1)
         )
-        files = Storage(format, json.loads(options)), self._absolute(location) if location else ""
-        view = query, query_database, tuple(row[4] for row in rows if query)
-        return Table(
-            database, name, kind, own, keys, *files, json.loads(properties), comment, *view, bool(finds)
+        storage, location = Storage(format, json.loads(options)), self._absolute(location) if location else ""
+        table = Table(database, name, kind, own, keys, storage, location, json.loads(properties), comment)
+        if query is None:
+            return table._replace(finds_partitions=bool(finds))
+        return table._replace(
+            query=query, query_database=query_database, query_columns=tuple(row[4] for row in rows)
         )
 
     def partitions(self, table: Table) -> dict[str, str]:

@@ -1,0 +1,6 @@
+CREATE TEMPORARY EXTERNAL TABLE input (text STRING) LOCATION '${input}';
+
+INSERT OVERWRITE DIRECTORY '${output}' ROW FORMAT DELIMITED FIELDS TERMINATED BY '\t'
+SELECT word, COUNT(*)
+FROM input LATERAL VIEW explode(split(text, ' ')) words AS word
+GROUP BY word;
