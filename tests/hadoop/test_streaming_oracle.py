@@ -16,7 +16,10 @@ PARTITIONER = f"-partitioner {LIB}.KeyFieldBasedPartitioner"
 COMPARATOR = f"-D mapreduce.job.output.key.comparator.class={LIB}.KeyFieldBasedComparator"
 ORDER = "mapreduce.partition.keycomparator.options"
 SHARE = "mapreduce.partition.keypartitioner.options"
-DOTTED = "-D stream.map.output.field.separator=. -D stream.num.map.output.key.fields=4 -D map.output.key.field.separator=."
+DOTTED = (
+    "-D stream.map.output.field.separator=. -D stream.num.map.output.key.fields=4 "
+    "-D map.output.key.field.separator=."
+)
 WORDS = "-input text -mapper ./words.awk"
 
 OPTION_SETS = {
@@ -28,22 +31,30 @@ OPTION_SETS = {
     "map_only_splits": "-D fs.local.block.size=1000 -input text/a.txt -mapper 'wc -l' -reducer NONE",
     "identity": "-input text/a.txt -numReduceTasks 3",
     "identity_reducer": "-input odd.bin -mapper cat -numReduceTasks 2",
-    "field_partitioner": f"{DOTTED} -D {SHARE}=-k1,2 -input dotted.txt -mapper cat -reducer cat -numReduceTasks 7 {PARTITIONER}",
-    "byte_partitioner": f"{DOTTED} -D '{SHARE}=-k2.2,3.1 -k9' -input dotted.txt -mapper cat -numReduceTasks 3 {PARTITIONER}",
-    "older_partitioner": f"{DOTTED} -D num.key.fields.for.partition=1 -input dotted.txt -mapper cat -numReduceTasks 3 {PARTITIONER}",
+    "field_partitioner": f"{DOTTED} -D {SHARE}=-k1,2 -input dotted.txt -mapper cat -reducer cat "
+    f"-numReduceTasks 7 {PARTITIONER}",
+    "byte_partitioner": f"{DOTTED} -D '{SHARE}=-k2.2,3.1 -k9' -input dotted.txt -mapper cat "
+    f"-numReduceTasks 3 {PARTITIONER}",
+    "older_partitioner": f"{DOTTED} -D num.key.fields.for.partition=1 -input dotted.txt -mapper cat "
+    f"-numReduceTasks 3 {PARTITIONER}",
     "whole_key_partitioner": f"{WORDS} -reducer ./sum.awk -numReduceTasks 4 {PARTITIONER}",
-    "numeric_fields": f"{DOTTED} {COMPARATOR} -D '{ORDER}=-k2,2nr -k1,1n -k3r' -input dotted.txt -mapper cat -reducer cat",
+    "numeric_fields": f"{DOTTED} {COMPARATOR} -D '{ORDER}=-k2,2nr -k1,1n -k3r' -input dotted.txt "
+    "-mapper cat -reducer cat",
     "numbers": f"{COMPARATOR} -D {ORDER}=-n -input numbers.txt -mapper cat -reducer cat",
-    "numbers_reversed": f"{COMPARATOR} -D mapred.text.key.comparator.options=-nr -input numbers.txt -mapper cat -numReduceTasks 2",
+    "numbers_reversed": f"{COMPARATOR} -D mapred.text.key.comparator.options=-nr -input numbers.txt "
+    "-mapper cat -numReduceTasks 2",
     "reversed": f"{COMPARATOR} -D {ORDER}=-r {WORDS} -combiner ./sum.awk -reducer ./sum.awk",
     "separators": "-D stream.map.output.field.separator=:: -D stream.reduce.input.field.separator=, "
     "-D stream.reduce.output.field.separator=. -D stream.num.reduce.output.key.fields=2 "
     "-D mapreduce.output.textoutputformat.separator==> -input dotted.txt -mapper 'sed s/$/::x/' -reducer cat",
     "aggregate": "-input typed.txt -mapper cat -reducer aggregate -numReduceTasks 2",
-    "key_value_input": "-input numbers.txt,keyless.txt -inputformat KeyValueTextInputFormat -mapper 'od -c' -reducer NONE",
-    "lines_per_map": f"-D mapreduce.input.lineinputformat.linespermap=40 -input numbers.txt -inputformat {LIB}.NLineInputFormat "
+    "key_value_input": "-input numbers.txt,keyless.txt -inputformat KeyValueTextInputFormat "
+    "-mapper 'od -c' -reducer NONE",
+    "lines_per_map": f"-D mapreduce.input.lineinputformat.linespermap=40 -input numbers.txt "
+    f"-inputformat {LIB}.NLineInputFormat "
     "-mapper cat -reducer NONE",
-    "environment": "-D my.setting=7 -D fs.local.block.size=2000 -files sum.awk#alias -input 'text/{a,b}*' -cmdenv GIVEN=yes "
+    "environment": "-D my.setting=7 -D fs.local.block.size=2000 -files sum.awk#alias "
+    f"-input 'text/{a, b}*' -cmdenv GIVEN=yes "
     "-mapper ./facts.sh -numReduceTasks 0",
     "lazy": "-input keyless.txt -mapper 'head -n 2' -numReduceTasks 6 -lazyOutput",
 }
@@ -94,8 +105,10 @@ def write_inputs(folder):
         "words.awk": '#!/usr/bin/awk -f\n{ for (i = 1; i <= NF; i++) print $i "\\t1" }\n',
         "sum.awk": '#!/usr/bin/awk -f\nNR > 1 && $1 != key { print key "\\t" n; n = 0 }\n'
         '{ key = $1; n += $2 }\nEND { print key "\\t" n }\n',
-        "facts.sh": "#!/bin/sh\nwc -l; wc -c < alias\necho $my_setting $GIVEN $mapreduce_map_input_file $map_input_file "
-        "$mapreduce_map_input_start $mapreduce_map_input_length $mapreduce_task_partition $mapred_task_is_map\n",
+        "facts.sh": "#!/bin/sh\nwc -l; wc -c < alias\necho $my_setting $GIVEN "
+        "$mapreduce_map_input_file $map_input_file "
+        "$mapreduce_map_input_start $mapreduce_map_input_length $mapreduce_task_partition "
+        "$mapred_task_is_map\n",
     }
     for name, text in scripts.items():
         (folder / name).write_text(text)

@@ -95,7 +95,8 @@ def test_only_python_functions_need_utf_8():
 
 def test_a_failed_attempt_is_retried_and_its_output_and_counters_are_dropped(tmp_path, capfd):
     (tmp_path / "in").write_text("a\n")
-    script = f"cat; echo reporter:counter:g,n,2 >&2; echo reporter:status:x >&2; echo note >&2; ! mkdir {tmp_path}/once 2>&-"
+    messages = r"reporter:counter:g,n,2\nreporter:status:x\nnote\n"
+    script = f"cat; printf '{messages}' >&2; ! mkdir {tmp_path}/once 2>&-"
     parts, report = saved(Map((Text(str(tmp_path / "in")),), shell(script)), tmp_path / "out")
     assert (parts, report.counters, report.retries) == ([b"a\t\n"], {"g,n": 2}, 1)
     said = capfd.readouterr().err
@@ -117,7 +118,7 @@ def test_a_program_may_stop_reading():
 def test_a_program_that_hangs_is_stopped():
     with (
         override(attempts=1),
-        pytest.raises(AttemptFailedError, match="neither read nor wrote for 0.1 seconds"),
+        pytest.raises(AttemptFailedError, match="neither read nor wrote"),
     ):
         through(shell("sleep 600", timeout=0.1), ["x" * 100] * 30_000)
 

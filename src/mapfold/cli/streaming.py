@@ -11,6 +11,7 @@ from mapfold.api.configuration import in_force
 from mapfold.cli import flags
 from mapfold.cli.main import command_parser
 from mapfold.engines.driver import Report, driving
+from mapfold.engines.input_checks import holding_still
 from mapfold.engines.options import Options
 from mapfold.errors import MissingInputError, OutputExistsError, UsageError
 from mapfold.languages.programs.hadoop.properties import (
@@ -22,8 +23,12 @@ from mapfold.languages.programs.hadoop.properties import (
 from mapfold.languages.programs.hadoop.shipping import shipped
 from mapfold.languages.programs.hadoop.splitting import local_path
 from mapfold.languages.programs.hadoop.streaming import StreamingJob, known_class, plan_of
+from mapfold.plan.nodes import Node
+from mapfold.plan.programs import Splits
+from mapfold.plan.walking import nodes_of
 from mapfold.storage.commit import PART_NAME, output_folder
 from mapfold.storage.formats.compression import SUFFIXES
+from mapfold.storage.paths import File
 from mapfold.storage.scratch import scratch_folder
 from mapfold.task.sinks import TextSink
 
@@ -57,10 +62,16 @@ def _run(job: StreamingJob, settings: Options, overwrite: bool, is_lazy: bool) -
     name = PART_NAME + SUFFIXES.get(job.compression or "", "")
     with output_folder(job.output, overwrite) as output, driving(settings) as driver:
         plan = plan_of(job)
-        parts = driver.run(plan, TextSink(output.staging, style="raw", compression=job.compression))
+        with holding_still(_files_read(plan)):
+            parts = driver.run(plan, TextSink(output.staging, style="raw", compression=job.compression))
         named = {part: name.format(number) for number, part in enumerate(parts)}
         output.publish({part: name for part, name in named.items() if not is_lazy or os.path.getsize(part)})
         return driver.report()
+
+
+def _files_read(plan: Node) -> list[File]:
+    files = {split.file for node in nodes_of(plan) if isinstance(node, Splits) for split in node.splits}
+    return [File(file.name, file.path, os.path.getsize(file.path)) for file in files]
 
 
 def _properties(options: argparse.Namespace) -> Properties:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from mapfold.plan.programs import Arrangement, Assignment, Program, Splits
 from mapfold.plan.stages import Stage
-from mapfold.storage.runs import Run
 from mapfold.task.programs.running import prepare
 from mapfold.task.running import Task
 from mapfold.task.sinks import Sink
@@ -38,8 +37,8 @@ def _sources(driver: "Driver", stage: Stage, program: Program) -> list[Source]:
         return [TextSource([split]) for split in origin.splits]
     sources = driver.sources_of(stage)
     if program.arrangement.partitions and stage.step.role == "reducer":
-        runs = [run for source in sources if isinstance(source, KeyRange) for run in source.runs]
-        return _partitions(runs, program.arrangement)
+        whole = next((source for source in sources if isinstance(source, KeyRange)), KeyRange([]))
+        return _partitions(whole, program.arrangement)
     if program.tasks == "each":
         return [single for source in sources for single in _singly(source)]
     total, workers = sum(source.size for source in sources), driver.options.worker_count
@@ -48,9 +47,9 @@ def _sources(driver: "Driver", stage: Stage, program: Program) -> list[Source]:
     return [part for source in sources for part in source.divide(-(-tasks * source.size // total))]
 
 
-def _partitions(runs: list[Run], arrangement: Arrangement) -> list[Source]:
+def _partitions(whole: KeyRange, arrangement: Arrangement) -> list[Source]:
     starts = [number.to_bytes(arrangement.prefix_size) for number in range(arrangement.partitions or 1)]
-    return [KeyRange(runs, low or b"", high) for low, high in pairwise([*starts, None])]
+    return [whole._replace(low=low or b"", high=high) for low, high in pairwise([*starts, None])]
 
 
 def _singly(source: Source) -> list[Source]:

@@ -120,7 +120,7 @@ class Program(NamedTuple):
     arrangement: Arrangement = Arrangement()
     files: Mapping[str, str] = {}
     stays: bool = False
-    # A folder whose other names it sees too, on a machine that has that folder.
+    # A folder whose other names it sees too, on a machine that has it, unless they are over a thousand.
     borrows: str | None = None
     # Additions to the worker's own environment.
     environment: Callable[[Assignment], Mapping[str, str]] | None = None

@@ -50,6 +50,7 @@ public class Jobs extends Configured implements Tool {
 
     protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
       context.getCounter(Seen.LINES).increment(1);
+      if (offset.get() == 0) System.out.print("a line with no ending");
       for (String word : line.toString().split(" ")) {
         Place place = new Place();
         place.word = word;

@@ -9,7 +9,8 @@ from mapfold.errors import UsageError
 from mapfold.plan.programs import Program
 from mapfold.storage.scratch import scratch_folder
 
-_MOST_BORROWED = 10_000
+# Every task pays for a link to each.
+_MOST_BORROWED = 1000
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
@@ -25,14 +26,19 @@ def working_folder(program: Program) -> Iterator[tuple[str | None, list[str]]]:
         for name, path in program.files.items():
             os.makedirs(os.path.dirname(link := os.path.join(folder, name)), exist_ok=True)
             os.symlink(os.path.abspath(path), link)
-        if program.borrows:
-            with suppress(OSError), os.scandir(program.borrows) as entries:
-                for entry in islice(entries, _MOST_BORROWED):
-                    with suppress(FileExistsError):
-                        os.symlink(entry.path, os.path.join(folder, entry.name))
+        for entry in _borrowed(program.borrows) if program.borrows else ():
+            with suppress(FileExistsError):
+                os.symlink(entry.path, os.path.join(folder, entry.name))
         if os.path.isfile(path := os.path.join(folder, first)):
             first = _runnable(path, first, folder)
         yield folder, [first, *arguments]
+
+
+def _borrowed(folder: str) -> list[os.DirEntry[str]]:
+    with suppress(OSError), os.scandir(folder) as listing:
+        if len(entries := list(islice(listing, _MOST_BORROWED + 1))) <= _MOST_BORROWED:
+            return entries
+    return []
 
 
 def _runnable(path: str, name: str, folder: str) -> str:

@@ -6,6 +6,8 @@ from decimal import Decimal
 
 from mapfold.errors import BadInputError
 
+IS_ROW_LOGIC = True
+
 _TYPES = (
     "LongValueSum, LongValueMax, LongValueMin, DoubleValueSum, StringValueMax, StringValueMin, "
     "UniqValueCount or ValueHistogram"

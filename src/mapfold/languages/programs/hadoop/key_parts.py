@@ -19,8 +19,8 @@ def key_parts(options: str) -> tuple[KeyPart, ...]:
         found = _OPTION.match(options, at)
         if not found or any(found[group] and not int(found[group]) for group in (1, 2)):
             raise UsageError(
-                f"cannot read the key options {options!r}: write -n, -r, -nr or -kFIELD[.BYTE][,FIELD[.BYTE]], "
-                "counting from 1, with n or r after a position"
+                f"cannot read the key options {options!r}: write -n, -r, -nr or "
+                "-kFIELD[.BYTE][,FIELD[.BYTE]], counting from 1, with n or r after a position"
             )
         field, byte, flags, last_field, last_byte, more_flags, general_flags = found.groups("")
         if field:

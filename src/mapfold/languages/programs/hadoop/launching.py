@@ -28,7 +28,11 @@ def launch(jar: java.JobJar, arguments: Sequence[str], scratch: str, run: Runner
         "replies": f"/dev/fd/{their_replies}",
         "staging": os.path.join(scratch, "staging"),
     }
-    flags = [*java.QUIET_JVM, *(f"-Dmapfold.{name}={value}" for name, value in settings.items())]
+    flags = [
+        *java.QUIET_JVM,
+        java.QUICK_START,
+        *(f"-Dmapfold.{name}={value}" for name, value in settings.items()),
+    ]
     command = [executable, *flags, "-cp", os.pathsep.join(class_path), "mapfold.Launcher", *arguments]
     with open(requests, encoding="ascii") as incoming, open(replies, "wb", buffering=0) as outgoing:
         try:

@@ -14,6 +14,7 @@ from mapfold.plan.nodes import Map, Node, Reduce
 from mapfold.plan.programs import Arrangement, Assignment, KeyPart, Program, Reads, Splits, Writes
 
 _MOST_REDUCERS = 100_000
+_LONGEST_VARIABLE = 20_000  # well within what the system lets a process have
 _WORD = re.compile(r"""'([^']*)'?|"([^"]*)"?|([^ '"]+)""")
 _CLASS = re.compile(r"(?:[a-z]\w*\.){2,}[A-Z]\w*")
 _CODECS = {"GzipCodec": "gzip", "BZip2Codec": "bz2", "ZStandardCodec": "zstd"}
@@ -75,8 +76,7 @@ def known_class(name: str, option: str, *known: str) -> str:
 
 def plan_of(job: StreamingJob) -> Node:
     _refuse_unsupported(job.properties)
-    identity = os.urandom(4).hex()
-    job = job._replace(properties=Properties(_job_properties(job, identity)))
+    job = job._replace(properties=Properties(_job_properties(job)))
     joiner = os.fsencode(job.properties.get("mapreduce.output.textoutputformat.separator", "\t"))
     is_aggregate = (job.reducer or "").lower() == "aggregate" or _is_class(
         job.reducer, "ValueAggregatorReducer"
@@ -108,13 +108,13 @@ def _refuse_unsupported(properties: Properties) -> None:
             raise UsageError(f"the property {name}={value!r} would change the result, and is not supported")
 
 
-def _job_properties(job: StreamingJob, identity: str) -> dict[str, str]:
+def _job_properties(job: StreamingJob) -> dict[str, str]:
     return {
         "mapreduce.job.name": "streamjob",
         **job.properties,
-        "mapreduce.job.id": f"job_local{int(identity, 16) >> 1}_0001",
+        "mapreduce.job.id": f"job_local{int.from_bytes(os.urandom(4)) >> 1}_0001",
         "mapreduce.job.reduces": str(job.reducers),
-        "mapreduce.input.fileinputformat.inputdir": ",".join(job.inputs),
+        "mapreduce.input.fileinputformat.inputdir": ",".join(job.inputs)[:_LONGEST_VARIABLE],
         "mapreduce.output.fileoutputformat.outputdir": f"file:{os.path.abspath(job.output)}",
     }
 
@@ -210,10 +210,11 @@ def _program(job: StreamingJob, command: str, flag: str, reads: Reads, writes: W
             words[index] = os.path.basename(path)
         elif os.path.isfile(word) and not os.path.isabs(word):
             # As in Hadoop's local mode, a file of the caller's folder need not be named with -files.
-            if os.path.dirname(path) == os.getcwd():
-                files.setdefault(os.path.basename(path), path)
-            elif os.path.normpath(word).startswith(os.pardir + os.sep):
+            top = os.path.normpath(word).split(os.sep)[0]
+            if top == os.pardir:
                 words[index] = path
+            else:
+                files.setdefault(top, os.path.abspath(top))
     return Program(
         command,
         tuple(words),

@@ -60,7 +60,7 @@ final class Attempt extends StatusReporter implements Reporter {
         java.util.concurrent.locks.LockSupport.parkNanos(HEARTBEAT_MILLISECONDS * 1_000_000L);
         if (hasProgressed) {
           hasProgressed = false;
-          System.err.println("reporter:status:");
+          Messages.report("status:");
         }
       }
     });
@@ -90,7 +90,7 @@ final class Attempt extends StatusReporter implements Reporter {
     for (Counters.Group group : counters) {
       for (Counters.Counter counter : group) {
         String name = URLEncoder.encode(group.getName(), "UTF-8") + "," + URLEncoder.encode(counter.getName(), "UTF-8");
-        System.err.println("reporter:counter:" + name + "," + counter.getValue());
+        Messages.report("counter:" + name + "," + counter.getValue());
       }
     }
   }

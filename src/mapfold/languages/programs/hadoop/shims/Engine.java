@@ -2,11 +2,14 @@ package mapfold;
 
 import java.io.BufferedReader;
 import java.io.FileOutputStream;
-import java.io.FileReader;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -22,11 +25,16 @@ final class Engine {
 
   static void connect() throws IOException {
     requests = new PrintStream(new FileOutputStream(System.getProperty("mapfold.requests")), true);
-    BufferedReader pipe = new BufferedReader(new FileReader(System.getProperty("mapfold.replies")));
+    FileChannel pipe = FileChannel.open(Paths.get(System.getProperty("mapfold.replies")));
     Thread listener = new Thread(() -> {
-      pipe.lines().forEach(replies::add);
-      Runtime.getRuntime().halt(1); // mapfold is gone.
+      try {
+        new BufferedReader(Channels.newReader(pipe, "UTF-8")).lines().forEach(replies::add);
+        Runtime.getRuntime().halt(1); // mapfold is gone.
+      } catch (UncheckedIOException interrupted) {
+        // The JVM is ending, and would otherwise wait a while for this thread.
+      }
     });
+    Runtime.getRuntime().addShutdownHook(new Thread(listener::interrupt));
     listener.setDaemon(true);
     listener.start();
   }

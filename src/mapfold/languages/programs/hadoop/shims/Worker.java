@@ -37,7 +37,7 @@ public final class Worker {
     try {
       Launcher.hushMissingLogger();
       OutputStream out = new FileOutputStream(FileDescriptor.out);
-      System.setOut(System.err);
+      Messages.install();
       Attempt.startHeartbeat();
       JobConf job = settings();
       KeyLayout layout = new KeyLayout(job, Integer.parseInt(arguments[2]));
