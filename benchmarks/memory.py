@@ -101,8 +101,8 @@ def sampled(command: Command) -> tuple[float, int]:
 
 
 def duckdb_cells(command: Command) -> list[str]:
-    """Its time and peak, on one thread if more do not fit. If nothing does, its answer still comes."""
-    for settings, remark in (({}, ""), ({"THREADS": "1"}, ", on one thread")):
+    """Its time and peak. It may run out of memory, so it gets three tries, and then answers with no limit."""
+    for settings, remark in (({}, ""), ({}, ", at the second try"), ({"THREADS": "1"}, ", on one thread")):
         try:
             seconds, peak = sampled(replace(command, environment={"MEMORY_LIMIT": LIMIT, **settings}))
         except RunFailed as failure:

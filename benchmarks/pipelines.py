@@ -130,7 +130,15 @@ def run_contest(contest: Contest, source: Path, repeat: int) -> tuple[list[str],
         commands.append(rival_command(contest, source, Path(scratch, "theirs")))
         native_share = float(commands[0].run()[1])  # this also fills the code cache
         rounds = 1 if contest.pipeline == "join_shipments" else repeat
-        laps = [[command.seconds() for command in commands] for _ in range(rounds)]
+        try:
+            laps = [[command.seconds() for command in commands] for _ in range(rounds)]
+        except RunFailed as failure:
+            if not contest.memory:
+                raise
+            print(f"{contest.title}: {failure}", file=sys.stderr)
+            commands[1] = rival_command(contest._replace(memory=""), source, commands[1].output)
+            contest = contest._replace(rival=f"{contest.rival} with no limit, having failed within it")
+            laps = [[command.seconds() for command in commands]]
         agrees = len({digest(command.output, contest.pipeline == "sort") for command in commands}) == 1
     ours, theirs = map(min, zip(*laps, strict=True))
     print(f"{contest.title}: {ours:.2f} s and {theirs:.2f} s", file=sys.stderr)
