@@ -51,7 +51,8 @@ def query(number: int) -> str:
 
 def schema() -> dict[str, dict[str, str]]:
     tables: dict[str, dict[str, str]] = {}
-    columns = "SELECT table_name, column_name, data_type FROM duckdb_columns WHERE NOT internal ORDER BY column_index"
+    columns = """SELECT table_name, column_name, data_type FROM duckdb_columns
+        WHERE NOT internal ORDER BY column_index"""
     for table, column, type in _specification().execute(columns).fetchall():
         tables.setdefault(table, {})[column] = type
     return tables
@@ -73,11 +74,14 @@ def generated(data: Path, scale: float) -> Path:
 
 
 def hive_tables(folder: Path) -> str:
-    return "".join(
-        f"CREATE EXTERNAL TABLE {table} ({', '.join(f'{name} {_HIVE_TYPES.get(type, type)}' for name, type in columns.items())})"
-        f" ROW FORMAT DELIMITED FIELDS TERMINATED BY '|' LOCATION '{folder / table}';"
-        for table, columns in schema().items()
-    )
+    statements = []
+    for table, columns in schema().items():
+        declared = ", ".join(f"{name} {_HIVE_TYPES.get(type, type)}" for name, type in columns.items())
+        statements.append(
+            f"CREATE EXTERNAL TABLE {table} ({declared})"
+            f" ROW FORMAT DELIMITED FIELDS TERMINATED BY '|' LOCATION '{folder / table}';"
+        )
+    return "".join(statements)
 
 
 def duckdb_views(folder: Path) -> str:
@@ -116,8 +120,8 @@ def report(data: Path, size: int, repeat: int) -> tuple[str, bool]:
 
         hive(hive_tables(folder), "tables").run()
         for number in NUMBERS:
-            script = [_DUCKDB, duckdb_views(folder) + query(number)]
-            peer, expected = Command([*script], work / "nothing", program=(sys.executable, "-c")).run()
+            script: list[str | Path] = [_DUCKDB, duckdb_views(folder) + query(number)]
+            peer, expected = Command(script, work / "nothing", program=(sys.executable, "-c")).run()
             first, actual = hive(query(number), f"cache-{number}").run()
             again = min(hive(query(number), f"cache-{number}").seconds() for _ in range(max(1, repeat - 2)))
             wrong += [] if agree(expected, actual) else [f"- Query {number} differs from DuckDB's answer."]

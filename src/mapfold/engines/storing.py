@@ -16,10 +16,11 @@ from mapfold.plan.operations.joining import Transient
 from mapfold.plan.rules import rewritten
 from mapfold.plan.stages import Stage, final_stage
 from mapfold.plan.walking import transformed
+from mapfold.runtime.shapes import Shape, widened
 from mapfold.storage.records import Page, leading_pages
 from mapfold.storage.scratch import scratch_folder
 from mapfold.task.sinks import RecordSink
-from mapfold.task.sources import MemorySource, PageSource, Source
+from mapfold.task.sources import KeyRange, MemorySource, PageSource, Source
 
 if TYPE_CHECKING:
     from mapfold.engines.driver import Driver
@@ -30,6 +31,7 @@ _LONGEST_DRAW = 1 << 16
 # What an index adds to a side's stored size, and how many times as much memory a dict may take.
 _INDEX_SIZE_PER_PAIR = 40
 _DICT_COST = 8
+_SLOTS_SIZE_PER_KEY = 24
 # A filter with a byte a key lets through 3% of other keys, and with half a byte 16%.
 _FILTER_KEYS_PER_BYTE = 2
 
@@ -66,6 +68,19 @@ class Storing:
         return index.Index(
             runs, stored.count, choosing.sampled_shapes(self._driver.here(PageSource.of(stored.pages))).values
         )
+
+    def index_of(self, node: Node, values: Shape) -> Index | None:
+        if not self._can_index():
+            return None
+        from mapfold.task.native import choosing, index
+
+        runs = self._driver.runs_here(final_stage(node))
+        entries = sum(run.entries for run in runs)
+        size = sum(run.end - run.start for run in runs) + _SLOTS_SIZE_PER_KEY * entries
+        if size > min(self._driver.budget.broadcast_room, self._driver.options.broadcast_size):
+            return None
+        self._driver.budget.note_broadcast(size)
+        return index.Index(runs, entries, widened(values, choosing.sampled_shapes(KeyRange(runs)).values))
 
     def key_filter(self, stored: Stored) -> "KeyFilter | None":
         budget = self._driver.budget

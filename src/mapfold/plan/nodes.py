@@ -121,6 +121,12 @@ class Store(Protocol):
     def can_broadcast(self, stored: Stored) -> bool:
         """Whether every worker can afford to hold these pairs."""
 
+    def index_of(self, node: "Node", values: Shape) -> Index | None:
+        """Compute pairs with such `values` straight into an index, whose `is_unique` means nothing.
+
+        None if they cannot be broadcast, in which case they may have been computed in vain.
+        """
+
     def index(self, stored: Stored) -> Index | None:
         """For pairs that can be broadcast. None if a dict would serve better."""
 

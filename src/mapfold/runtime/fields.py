@@ -10,7 +10,7 @@ EPOCH = date(1970, 1, 1).toordinal()
 _FIXED_POINT = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]{0,400})(?:\.([0-9]*))?")
 _FLOAT = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _NUMBER_LIKE = re.compile(r"[\0- +\-.0-9].|NaN|Inf", re.DOTALL)
-_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?![^ T])")
 _SINGLE = struct.Struct("<f")
 
 
@@ -42,9 +42,9 @@ def plain_float(text: str) -> float | None:
 
 
 def plain_date(text: str) -> int | None:
-    """The days since 1970 of a real date in exactly the form 2001-02-03."""
+    """The days since 1970 of a real date in exactly the form 2001-02-03, which a time may follow."""
     try:
-        return date.fromisoformat(text).toordinal() - EPOCH if _DATE.fullmatch(text) else None
+        return date.fromisoformat(text[:10]).toordinal() - EPOCH if _DATE.match(text) else None
     except ValueError:
         return None
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from mapfold.languages.relational.expressions import TRUE, Aggregation, Column, Expression, SortKey
 from mapfold.plan.operations.caching import Cache
+from mapfold.storage.formats.streams import Decoding
 
 if TYPE_CHECKING:
     from mapfold.api.dataset import Dataset
@@ -48,6 +49,7 @@ class TextScan(Leaf):
     null_text: str | None = None
     header_lines: int = 0
     path: Column | None = None
+    decoding: Decoding | None = None
 
     @property
     def columns(self) -> Columns:

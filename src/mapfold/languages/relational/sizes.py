@@ -32,6 +32,10 @@ class Size(NamedTuple):
     bytes: float
     share: float = 1.0
 
+    @property
+    def unfiltered(self) -> float:
+        return self.bytes / self.share
+
     def times(self, share: float) -> "Size":
         return Size(self.bytes * share, self.share * share)
 
@@ -56,7 +60,7 @@ def size_of(relation: Relation) -> Size:
             return inputs[0].times(min(1.0, _ROW * (count + 1) / (inputs[0].bytes + 1)))
         case Join("inner"):
             share = prod(each.share for each in inputs)
-            return Size(max(each.bytes / each.share for each in inputs) * share, share)
+            return Size(max(each.unfiltered for each in inputs) * share, share)
         case Join("semi"):
             return inputs[0].times(inputs[1].share)
         case Join("right"):

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from mapfold.plan.chains import Link, link, row_logic
-from mapfold.plan.nodes import Store, Stored
+from mapfold.plan.nodes import Node, Store, Stored
 from mapfold.plan.operations.ordering import rank
 from mapfold.runtime.lookups import look_up
+from mapfold.runtime.shapes import Shape
 from mapfold.storage.values import ATOMS
 
 Finder = Callable[[Any], Iterable[Any]]
@@ -23,6 +24,12 @@ class _Side(NamedTuple):
 def finder(store: Store, side: Stored) -> Finder:
     """A function that gives a key's values in order, and compiles. They must not be changed."""
     return _held(store, side).find
+
+
+def direct_finder(store: Store, side: Node, values: Shape) -> Finder | None:
+    """As `finder`, with no stored copy of the side. See `Store.index_of`."""
+    index = store.index_of(side, values)
+    return None if index is None else _in_index(index, index.place, index.values)
 
 
 def _held(store: Store, side: Stored) -> _Side:

@@ -35,7 +35,7 @@ from mapfold.runtime.text.search import find_text, is_constant_byte
 from mapfold.runtime.text.views import piece
 
 _NOTHING = -(1 << 63)
-_PLUS, _MINUS, _POINT, _ZERO, _SPACE, _E = b"+-.0 e"
+_PLUS, _MINUS, _POINT, _ZERO, _SPACE, _E, _T = b"+-.0 eT"
 _NAN, _INF = (int.from_bytes(name, "little") for name in (b"NaN", b"Inf"))
 _MOST_DIGITS = 18
 _DROPPED_BITS = 29
@@ -180,13 +180,15 @@ def _float_or_nan(text: str) -> float:
 
 @replaces(fields.plain_date)
 def plain_date(text: str) -> int | None:
-    days = _days(text_address(text)) if text_size(text) == 10 else _NOTHING
+    days = _days(text_address(text), text_size(text))
     return None if unlikely(days == _NOTHING) else days
 
 
 @outlined
 @unchecked
-def _days(start: Address) -> int:
+def _days(start: Address, size: int) -> int:
+    if size != 10 and (size < 10 or (load_u8(start + 10) != _SPACE and load_u8(start + 10) != _T)):
+        return _NOTHING
     head = load_i64(start)
     digits = (head & 0xFFFFFFFF | head >> 8 & 0xFFFF << 32 | shift_left(load_u32(start + 8), 48)) ^ ZEROS
     if load_u8(start + 4) != _MINUS or load_u8(start + 7) != _MINUS or non_digits(digits):

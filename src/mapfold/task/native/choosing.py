@@ -33,6 +33,12 @@ class Shapes(NamedTuple):
         return Shapes(widened(self.keys, plain_shape(keys)), widened(self.values, plain_shape(values)))
 
 
+def expected_shapes(step: Step, source: Source) -> Shapes:
+    """A function may declare, as its `value_shape`, types that a sample could miss."""
+    keys, values = sampled_shapes(source)
+    return Shapes(keys, widened(values, getattr(step.function, "value_shape", ())))
+
+
 def sampled_shapes(source: Source) -> Shapes:
     if isinstance(source, MemorySource):
         sample = _spread(source.records, _SAMPLED_RECORDS)

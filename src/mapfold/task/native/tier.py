@@ -11,7 +11,7 @@ from mapfold.runtime.counters import Tally
 from mapfold.runtime.kernels import state
 from mapfold.storage.values import sample_of
 from mapfold.task.calling import replay
-from mapfold.task.native.choosing import Shapes, kernel_for, obstacle, sampled_shapes
+from mapfold.task.native.choosing import Shapes, expected_shapes, kernel_for, obstacle
 from mapfold.task.native.feeds import Feed, Single, stretches
 from mapfold.task.native.merge import merge_kernel
 from mapfold.task.native.outlets import counter_table, outlet_for
@@ -42,7 +42,7 @@ class Outcome(NamedTuple):
 
 def prepare(step: Step, source: Source, sink: Sink) -> Shapes | None:
     """Compile ahead, once for all of a stage's tasks. None if its function is better left to CPython."""
-    shapes = sampled_shapes(source)
+    shapes = expected_shapes(step, source)
     return shapes if _usable_kernel(step, source, shapes, sink) else None
 
 

@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 from mapfold.plan.chains import row_logic
-from mapfold.runtime.fields import EPOCH, plain_date
+from mapfold.runtime.fields import EPOCH, may_be_number, plain_date
 
 NANOS_PER_SECOND = 10**9
 NANOS_PER_DAY = 86_400 * NANOS_PER_SECOND
@@ -108,10 +108,7 @@ def _unusual_date(text: str) -> int | None:
 def parse_date(text: str) -> int | None:
     """2001-02-03 or 2001-2-3. A time may follow."""
     days = plain_date(text)
-    if days is None and len(text) >= 8:
-        days = plain_date(text[:10]) if text[10:11] in (" ", "T") else None
-        return _unusual_date(text) if days is None and "-" in text else days
-    return days
+    return _unusual_date(text) if days is None and may_be_number(text) else days
 
 
 @row_logic

@@ -5,14 +5,16 @@ from dataclasses import replace
 from mapfold.languages.relational.datatypes import INT, array
 from mapfold.languages.relational.expressions import Aggregation, Case, Column, Expression, In, Literal, call
 from mapfold.languages.relational.library.values import count_up
-from mapfold.languages.relational.lowering.accumulating import Accumulator, Running
+from mapfold.languages.relational.lowering.accumulating import Accumulator, Part, Running
 from mapfold.languages.relational.lowering.code import Code, packed
 from mapfold.languages.relational.lowering.distincts import split_distincts
 from mapfold.languages.relational.lowering.flows import Flow, Lowering, Needed
 from mapfold.languages.relational.lowering.keys import equality_key, is_own_key
+from mapfold.languages.relational.lowering.shapes import shape_of_packed, shape_of_type
 from mapfold.languages.relational.relations import Aggregate, Explode, Values
 from mapfold.languages.relational.sizes import size_of
 from mapfold.languages.relational.trees import columns_in
+from mapfold.runtime.shapes import Shape
 
 # A combiner is one more function to compile, which less input than this does not repay.
 _WORTH_COMBINING = 32 << 20
@@ -75,6 +77,8 @@ def _grouped(lowering: Lowering, aggregate: Aggregate, accumulator: Accumulator)
     flow = lowering.stage(
         [source.emit(key, _bundled(source.row.values(accumulator.inputs)))], "aggregate", reduces=True
     )
+    shapes = [_shape_of_input(part) for part in accumulator.parts]
+    flow.value_shape = shapes[0] if len(shapes) == 1 else shape_of_packed(shapes) if shapes else ()
     # The engine itself combines a lone count, and keys with no values.
     is_combined = [part.function for part in accumulator.parts] in ([], ["count"])
     if (
@@ -84,13 +88,17 @@ def _grouped(lowering: Lowering, aggregate: Aggregate, accumulator: Accumulator)
     ):
         code = Code("key", "value")
         code.write(f"yield key, {_bundled(_folded(code, accumulator).states)}")
-        flow.combiner = code.function("aggregate")
+        flow.combiner = code.function("aggregate", flow.value_shape)
     flow.row = flow.row.binding(accumulator.states, _folded(flow.code, accumulator).states)
     if len(columns) == 1:
         flow.row = flow.row.binding(columns, ["key"])
     else:
         flow.bind(columns, "key")
     return flow
+
+
+def _shape_of_input(part: Part) -> Shape:
+    return (("int",),) if part.function == "count" and not part.distinct else shape_of_type(part.input.type)
 
 
 def _bundled(values: list[str]) -> str:

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from itertools import count
 from typing import Any
 
-from mapfold.runtime.shapes import LONGEST_FIXED_TUPLE
+from mapfold.runtime.shapes import LONGEST_FIXED_TUPLE, Shape
 
 # The compiler refuses the functions of mapfold's own modules.
 _HOME = "<query>"
@@ -91,10 +91,11 @@ class Code:
             self.write(f"{packed(names)} = {value}")
         return names
 
-    def function(self, name: str) -> Callable[..., Any]:
+    def function(self, name: str, value_shape: Shape = ()) -> Callable[..., Any]:
         exec(compile("\n".join(self._lines), _HOME, "exec"), self._globals)
         function: Callable[..., Any] = self._globals.pop("rows")
         function.__name__ = name
+        vars(function)["value_shape"] = value_shape
         return function
 
 

@@ -6,8 +6,10 @@ from typing import Protocol
 from mapfold.languages.relational.expressions import Column, Expression
 from mapfold.languages.relational.lowering.code import Code, packed
 from mapfold.languages.relational.lowering.evaluation import Row, Subqueries
+from mapfold.languages.relational.lowering.shapes import shape_of_row
 from mapfold.languages.relational.relations import Relation
 from mapfold.plan.nodes import Logic, Map, Node, Reduce, Store
+from mapfold.runtime.shapes import Shape
 
 Needed = Collection[Column]
 
@@ -25,6 +27,7 @@ class Flow:
         self.row = Row(self.code, subqueries)
         self.combiner: Logic | None = None
         self.gives_rows_per_key = False
+        self.value_shape: Shape = ()
         self._parents, self._labels, self._reduces = tuple(parents), [label], reduces
 
     def note(self, label: str, may_drop: bool) -> None:
@@ -36,13 +39,18 @@ class Flow:
         self.row = self.row.binding(columns, self.code.unpacked(value, len(columns)))
         return self
 
+    def read_rows(self, columns: Sequence[Column], value: str = "value") -> "Flow":
+        """As `bind`, where the stage's own values are such rows."""
+        self.value_shape = shape_of_row(columns)
+        return self.bind(columns, value)
+
     def packed(self, values: Iterable[Expression]) -> str:
         return packed(self.row.values(values))
 
     def emit(self, key: str, value: str, keyed: bool = True) -> Map | Reduce:
         """Finish the function."""
         self.code.write(f"yield {key}, {value}")
-        function = self.code.function(", ".join(self._labels))
+        function = self.code.function(", ".join(self._labels), self.value_shape)
         if self._reduces:
             return Reduce(self._parents, function, self.combiner, keyed)
         return Map(self._parents, function, keyed)

@@ -8,26 +8,41 @@ from collections.abc import Sequence
 from typing import Any
 
 from mapfold.languages.relational.datatypes import ANY, BOOLEAN
-from mapfold.languages.relational.expressions import Column, Compare, Expression, IsNull, Literal, Not, call
+from mapfold.languages.relational.expressions import (
+    TRUE,
+    Column,
+    Compare,
+    Expression,
+    IsNull,
+    Literal,
+    Not,
+    call,
+)
 from mapfold.languages.relational.library.values import is_among
 from mapfold.languages.relational.lowering.code import packed
 from mapfold.languages.relational.lowering.evaluation import Row
 from mapfold.languages.relational.lowering.flows import Flow, Lowering, Needed, among
 from mapfold.languages.relational.lowering.keys import equality_key, is_own_key
+from mapfold.languages.relational.lowering.shapes import shape_of_row
 from mapfold.languages.relational.relations import Join, Relation, Union, project
 from mapfold.languages.relational.rules.filters import push_filters
 from mapfold.languages.relational.rules.join_order import equated
 from mapfold.languages.relational.sizes import size_of
 from mapfold.languages.relational.trees import all_of, columns_in, conjuncts
 from mapfold.plan.chains import chain, link
-from mapfold.plan.nodes import Barrier, Node, Reduce, Stored
-from mapfold.plan.operations.broadcasting import finder
+from mapfold.plan.nodes import Barrier, Node, Reduce, Store, Stored
+from mapfold.plan.operations.broadcasting import Finder, direct_finder, finder
 from mapfold.plan.operations.grouping import grouped_by_key
 from mapfold.plan.operations.joining import joined
+from mapfold.runtime.shapes import LONGEST_FIXED_TUPLE
 
-# The left's keys filter a right side that is at least this large, if they are at most this many.
-_WORTH_FILTERING = 16 << 20
+# The left's keys filter a right side that is at least this large, and has this many bytes for each.
+_WORTH_FILTERING = 64 << 20
+_BYTES_PER_FILTERING_KEY = 1500
 _MOST_FILTERING_KEYS = 400_000
+# With this much to read, the job is compiled anyway, and an index is cheaper to build than a dict.
+_WORTH_INDEXING = 8 << 20
+_NEVER_INDEXED = 2 << 30
 
 
 def join_flow(lowering: Lowering, join: Join, needed: Needed) -> Flow:
@@ -36,36 +51,37 @@ def join_flow(lowering: Lowering, join: Join, needed: Needed) -> Flow:
     if join.kind == "full":
         return lowering.flow(_as_union(lowering, join), needed)
     keys, rest = _keys_of(join)
-    left_keys = [key.left for key in keys]
-    wanted = {*needed, *columns_in(rest)}
+    left_keys, wanted = [key.left for key in keys], {*needed, *columns_in(rest)}
     own, theirs = among(join.left.columns, wanted), among(join.right.columns, wanted)
-    flow: Flow | None = None
-    right = join.right
+    flow, right = lowering.flow(join.left, {*own, *columns_in(*left_keys)}), join.right
+    key = equality_key(flow.row, left_keys)
     if _should_filter(join, keys):
-        flow = lowering.flow(join.left, {*own, *columns_in(*left_keys)})
-        left = lowering.store.keep(flow.emit(equality_key(flow.row, left_keys), flow.packed(own)))
+        left = lowering.store.keep(flow.emit(key, flow.packed(own)))
         right = _with_keys_among(lowering, right, keys, left)
-        flow, key = lowering.stage([left], "rows").bind(own, "value"), "key"
-    side = _stored_by_key(lowering, right, keys, theirs)
-    if flow is None:
-        flow = lowering.flow(join.left, {*own, *columns_in(*left_keys)})
-        key = equality_key(flow.row, left_keys)
-    if lowering.store.can_broadcast(side):
-        matches = flow.code.call(finder(lowering.store, side), key)
-    else:
-        asks_only_whether = join.kind not in ("inner", "left") and not conjuncts(rest)
-        flow, matches = _shuffled(
-            lowering,
-            flow.emit(key, flow.packed(own)),
-            side,
-            join.kind,
-            asks_only_whether,
-            bool(conjuncts(rest)),
-        )
+        flow, key = lowering.reading(left, own), "key"
+    find = _held(lowering.store, join, _by_key(lowering, right, keys, theirs), theirs)
+    if isinstance(find, Stored):
+        flow, matches = _shuffled(lowering, flow.emit(key, flow.packed(own)), find, join.kind, rest)
         flow.bind(own, "value[0]")
+    else:
+        matches = flow.code.call(find, key)
     flow.note("join", may_drop=True)
     _go_through(flow, matches, join, theirs, rest)
     return flow
+
+
+def _held(store: Store, join: Join, side: Node, columns: Sequence[Column]) -> Finder | Stored:
+    """What looks a key up in the side, or else the side, if it is too large for that."""
+    left, right = size_of(join.left), size_of(join.right)
+    is_large = max(left.unfiltered, right.unfiltered) > _WORTH_INDEXING
+    if (
+        is_large
+        and right.bytes < _NEVER_INDEXED
+        and (find := direct_finder(store, side, shape_of_row(columns)))
+    ):
+        return find
+    stored = store.keep(side)
+    return finder(store, stored) if store.can_broadcast(stored) else stored
 
 
 def _keys_of(join: Join) -> tuple[list[Compare], Expression]:
@@ -99,7 +115,8 @@ def _can_filter(key: Compare) -> bool:
 
 
 def _with_keys_among(lowering: Lowering, right: Relation, keys: Sequence[Compare], left: Stored) -> Relation:
-    if left.count > _MOST_FILTERING_KEYS or not lowering.store.can_broadcast(left) or len(keys) > 16:
+    most = min(_MOST_FILTERING_KEYS, size_of(right).bytes / _BYTES_PER_FILTERING_KEY)
+    if left.count > most or not lowering.store.can_broadcast(left) or len(keys) > LONGEST_FIXED_TUPLE:
         return right
     found: list[Any] = [key for key, _ in left.load()]
     conditions = []
@@ -110,22 +127,18 @@ def _with_keys_among(lowering: Lowering, right: Relation, keys: Sequence[Compare
     return push_filters(right, conditions)
 
 
-def _stored_by_key(
-    lowering: Lowering, side: Relation, keys: Sequence[Compare], columns: Sequence[Column]
-) -> Stored:
+def _by_key(lowering: Lowering, side: Relation, keys: Sequence[Compare], columns: Sequence[Column]) -> Node:
     """With no NULL keys, so that those of the other side find nothing."""
     values = [key.right for key in keys]
     flow = lowering.flow(side, {*columns, *columns_in(*values)})
     flow.row.require(all_of(Not(IsNull(key.right)) for key in keys if key.operator == "="))
-    return lowering.store.keep(flow.emit(equality_key(flow.row, values), flow.packed(columns)))
+    return flow.emit(equality_key(flow.row, values), flow.packed(columns))
 
 
-def _shuffled(
-    lowering: Lowering, left: Node, right: Node, kind: str, asks_only_whether: bool, has_rest: bool
-) -> tuple[Flow, str]:
+def _shuffled(lowering: Lowering, left: Node, right: Node, kind: str, rest: Expression) -> tuple[Flow, str]:
     """A stage whose value is a left row and what it matches, and Python for the matches."""
-    in_pairs = kind == "inner" or not has_rest
-    if asks_only_whether:
+    in_pairs = kind == "inner" or rest == TRUE
+    if in_pairs and kind not in ("inner", "left"):
         right = Reduce((right,), chain(link("value = ()", label="distinct keys")))
     elif not in_pairs:
         right = grouped_by_key(right)

@@ -57,7 +57,7 @@ def sort_flow(lowering: Lowering, sort: Sort, needed: Needed) -> Flow:
     flow = lowering.stage([keyed], "sort", reduces=True)
     flow.code.open(f"for row in {flow.code.call(one_at_a_time, 'value')}")
     flow.gives_rows_per_key = True
-    return flow.bind(carried, "row")
+    return flow.read_rows(carried, "row")
 
 
 def limit_flow(lowering: Lowering, limit: Limit, needed: Needed) -> Flow:
@@ -78,7 +78,7 @@ def union_flow(lowering: Lowering, union: Union, needed: Needed) -> Flow:
     places = [at for at, column in enumerate(union.fields) if column in needed]
     chosen = [[each.columns[at] for at in places] for each in union.inputs]
     nodes = [lowering.flow(each, set(own)).close(own) for each, own in zip(union.inputs, chosen, strict=True)]
-    return lowering.stage(nodes, "union").bind(among(union.fields, needed), "value")
+    return lowering.stage(nodes, "union").read_rows(among(union.fields, needed))
 
 
 def pipe_flow(lowering: Lowering, pipe: Pipe, needed: Needed) -> Flow:

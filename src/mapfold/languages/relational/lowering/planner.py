@@ -134,7 +134,7 @@ class Planner:
         return Flow(self._scalar, parents, label, reduces)
 
     def reading(self, node: Node, columns: Sequence[Column]) -> Flow:
-        return self.stage([node], "rows").bind(columns, "value")
+        return self.stage([node], "rows").read_rows(columns)
 
     def flow(self, relation: Relation, needed: Needed) -> Flow:
         match relation:

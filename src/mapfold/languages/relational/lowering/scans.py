@@ -21,7 +21,7 @@ def text_flow(lowering: Lowering, scan: TextScan, needed: Needed) -> Flow:
         from mapfold.storage.formats.csv_heads import AfterHeader
 
         syntax = AfterHeader(scan.header_lines)
-    flow, line = _of_files(lowering, Text(scan.paths, syntax), scan.path)
+    flow, line = _of_files(lowering, Text(scan.paths, syntax, scan.decoding), scan.path)
     count = max((at + 1 for at, column in enumerate(scan.fields) if column in needed), default=0)
     fields: list[Expression]
     if scan.delimiter is None:

@@ -14,6 +14,7 @@ from mapfold.languages.relational.lowering.code import Code, packed
 from mapfold.languages.relational.lowering.evaluation import Row
 from mapfold.languages.relational.lowering.flows import Flow, Lowering, Needed, among
 from mapfold.languages.relational.lowering.keys import equality_key, ordering_key
+from mapfold.languages.relational.lowering.shapes import shape_of_packed, shape_of_row
 from mapfold.languages.relational.relations import Frame, Window, Windowed
 from mapfold.languages.relational.trees import columns_in
 from mapfold.plan.chains import chain, link
@@ -144,6 +145,7 @@ def window_flow(lowering: Lowering, window: Window, needed: Needed) -> Flow:
     flow = lowering.stage(
         [_partitioned(lowering, window, inputs, carried, has_ranges)], "window", reduces=True
     )
+    flow.value_shape = shape_of_packed([(), (), shape_of_row(inputs), shape_of_row(carried)])
     code = flow.code
     holds = any(each.function not in _RANKS for each in outputs.values())
     items = code.fresh("list(value)") if holds else "value"

@@ -38,10 +38,9 @@ def order_joins(relation: Relation) -> Relation:
     if not isinstance(relation, Join) or not _is_reordered(relation):
         return with_inputs(relation, order_joins)
     conditions: list[Expression] = []
-    inputs = []
-    for each in map(order_joins, _flattened(relation, conditions)):
-        size = size_of(each)
-        inputs.append(_Input(each, size.bytes / size.share))
+    inputs = [
+        _Input(each, size_of(each).unfiltered) for each in map(order_joins, _flattened(relation, conditions))
+    ]
     inputs.sort(key=lambda each: -each.size)
     while len(inputs) > 1:
         smallest = inputs.pop()
