@@ -1,6 +1,7 @@
 """Word count in Pig Latin: against `map_reduce` and DuckDB, and against Apache Pig in local mode.
 
-Apache Pig needs Java, and its jars in the folder that the variable PIG_JARS names. Without that, Maven fetches them.
+Apache Pig needs Java, and its jars in the folder that the variable PIG_JARS names.
+Without that, Maven fetches them.
 """
 
 import os

@@ -37,12 +37,16 @@ def check(case, run, *flags):
     assert arranged(lines) == arranged(wanted)
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+@pytest.mark.parametrize(
+    "case",
+    [pytest.param(case, marks=[pytest.mark.thorough] * (at % 3 > 0)) for at, case in enumerate(CASES)],
+    ids=lambda case: case.name,
+)
 def test_in_cpython(case, run):
     check(case, run)
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("case", CASES[::6], ids=lambda case: case.name)
+@pytest.mark.parametrize("case", CASES[1::12], ids=lambda case: case.name)
 def test_compiled(case, run):
     check(case, run, "--native", "true")

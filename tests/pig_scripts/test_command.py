@@ -79,7 +79,8 @@ def test_overwriting_must_be_asked_for(run):
 
 
 def test_file_commands(run):
-    script = "mkdir x/y\ncp daily/2025* x/y\ncd x\nmv y z\ncat z\nls z\nfs -getmerge ../daily all;\nsh wc -l < all\nrm z"
+    script = "mkdir x/y\ncp daily/2025* x/y\ncd x\nmv y z\ncat z\nls z\n"
+    script += "fs -getmerge ../daily all;\nsh wc -l < all\nrm z"
     assert run(script) == ["c\t4", "x/z/2025-01.txt\t4", "4"]
     assert os.listdir("x") == ["all"]
 
@@ -119,7 +120,8 @@ def test_json_members_go_by_name_where_the_names_fit(run):
 
 def test_summer_time(run):
     script = """SET pig.datetime.default.tz 'Europe/Oslo'; a = LOAD 'daily/2025-01.txt';
-        b = FOREACH a { d = ToDate('2024-03-30T12:00'); GENERATE d, AddDuration(d, 'P1D'), AddDuration(d, 'PT24H'); }
+        b = FOREACH a { d = ToDate('2024-03-30T12:00');
+        GENERATE d, AddDuration(d, 'P1D'), AddDuration(d, 'PT24H'); }
         DUMP b"""
     assert run(script) == [
         "(2024-03-30T12:00:00.000+01:00,2024-03-31T12:00:00.000+02:00,2024-03-31T13:00:00.000+02:00)"
@@ -135,3 +137,27 @@ def test_a_tuple_of_the_wrong_size_shifts_no_later_field(run):
     Path("data").write_text("a\t1\na b c\t2\n")
     script = "r = LOAD 'data'; s = FOREACH r GENERATE FLATTEN(STRSPLIT($0)) AS (x, y), $1; DUMP s"
     assert run(script) == ["(a,,1)", "(a,b,2)"]
+
+
+def test_a_long_chain_of_statements_and_a_long_case(run):
+    whens = " ".join(f"WHEN {n} THEN 'is {n}'" for n in range(150))
+    chain = "a = FILTER a BY n > 2;" * 200
+    assert run(f"{COUNT} {chain} b = FOREACH a GENERATE CASE n {whens} END; DUMP b --the end") == ["(is 3)"]
+
+
+def test_work_that_two_stores_share_is_done_once(run):
+    run(
+        COUNT
+        + """s = STREAM c THROUGH `echo once >> "$folder/calls"; cat` AS (n:int);
+        SPLIT s INTO small IF n < 5, large OTHERWISE; STORE small INTO 'small'; STORE large INTO 'large';""",
+        *("-p", f"folder={os.getcwd()}"),
+    )
+    assert (saved_text("small"), saved_text("large"), Path("calls").read_text()) == ("", "9\n", "once\n")
+
+
+@pytest.mark.thorough
+def test_a_streamed_program_sees_whole_groups(run, on_workers):
+    Path("data").write_text("".join(f"{n % 3}\n" for n in range(60_000)))
+    script = "a = LOAD 'data'; f = FOREACH (GROUP a BY $0) GENERATE FLATTEN(a);"
+    lines = run(script + "s = STREAM f THROUGH `uniq -c`; DUMP s")
+    assert [line.strip("( )") for line in lines] == ["20000 0", "20000 1", "20000 2"]

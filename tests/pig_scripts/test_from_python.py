@@ -76,9 +76,11 @@ def test_a_group_that_is_only_counted_is_combined(run):
     "script",
     [
         WORD_COUNT,
-        "REGISTER udfs.py USING jython AS my; a = LOAD 'poem.txt'; b = FOREACH a GENERATE FLATTEN(my.words($0));",
+        """REGISTER udfs.py USING jython AS my;
+            a = LOAD 'poem.txt'; b = FOREACH a GENERATE FLATTEN(my.words($0));""",
         pytest.param(
-            "a = LOAD 'players.tsv' AS (n, c, roles:{(r)}, stats:[]); b = FOREACH a GENERATE FLATTEN(roles), stats#'games' + 1;",
+            """a = LOAD 'players.tsv' AS (n, c, roles:{(r)}, stats:[]);
+                b = FOREACH a GENERATE FLATTEN(roles), stats#'games' + 1;""",
             marks=pytest.mark.thorough,
         ),
         pytest.param(
@@ -95,6 +97,8 @@ def test_every_record_runs_natively(folder, script):
 
 @pytest.mark.thorough
 def test_on_workers(folder, on_workers):
-    script = """REGISTER udfs.py USING jython AS my; a = LOAD 'poem.txt'; w = FOREACH a GENERATE FLATTEN(my.words($0));
-        c = FOREACH (GROUP w BY word) GENERATE my.shout(group), COUNT(w); top = LIMIT (ORDER c BY $1 DESC) 2;"""
+    script = """REGISTER udfs.py USING jython AS my;
+        a = LOAD 'poem.txt'; w = FOREACH a GENERATE FLATTEN(my.words($0));
+        c = FOREACH (GROUP w BY word) GENERATE my.shout(group), COUNT(w);
+        top = LIMIT (ORDER c BY $1 DESC) 2;"""
     assert list(mapfold.pig(script)) == [("RAN!", 5), ("FOX!", 2)]

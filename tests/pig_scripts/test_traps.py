@@ -45,17 +45,20 @@ def test_keywords_ignore_case_and_names_do_not(on):
 
 
 def test_pigstorage_has_no_quoting_and_empty_fields_are_null(on):
-    script = "a = load 'data' as (x, y, z); b = foreach a generate x, (y is null ? 1 : 0), (z is null ? 1 : 0); dump b"
+    script = """a = load 'data' as (x, y, z);
+        b = foreach a generate x, (y is null ? 1 : 0), (z is null ? 1 : 0); dump b"""
     assert on('"a\tb"\tc\td\n1\t\n', script) == ['("a,0,0)', "(1,1,1)"]
 
 
 def test_tokenize(on):
-    script = "a = load 'data' using TextLoader as (s); b = foreach a generate TOKENIZE(s), TOKENIZE(s, '.^]'), TOKENIZE(null); dump b"
+    script = """a = load 'data' using TextLoader as (s);
+        b = foreach a generate TOKENIZE(s), TOKENIZE(s, '.^]'), TOKENIZE(null); dump b"""
     assert on('a "b",(c)*d\te.f]g\n', script) == ['({(a),(b),(c),(d\te.f]g)},{(a "b",(c)*d\te),(f),(g)},)']
 
 
 def test_flatten_drops_empty_bags_keeps_null_ones_and_multiplies(on):
-    script = "a = load 'data' as (k, b:{(x, y)}, c:{(z)}); b = foreach a generate k, flatten(b), flatten(c); dump b"
+    script = """a = load 'data' as (k, b:{(x, y)}, c:{(z)});
+        b = foreach a generate k, flatten(b), flatten(c); dump b"""
     text = "1\t{}\t{(p)}\n2\t\t{(p)}\n3\t{(a,b),(c,d)}\t{(p),(q)}\n"
     assert on(text, script) == ["(2,,,p)", "(3,a,b,p)", "(3,a,b,q)", "(3,c,d,p)", "(3,c,d,q)"]
 
@@ -66,7 +69,8 @@ def test_count_skips_tuples_whose_first_field_is_null(on):
 
 
 def test_aggregates_ignore_nulls_and_widen(on):
-    script = "a = load 'data' as (x:int, y); b = foreach (group a all) generate SUM(a.x), SUM(a.y), MIN(a.y), MAX(a.y); describe b; dump b"
+    script = """a = load 'data' as (x:int, y);
+        b = foreach (group a all) generate SUM(a.x), SUM(a.y), MIN(a.y), MAX(a.y); describe b; dump b"""
     assert on("2147483647\t9\n\t\n1\t10\n", script) == [
         "b: {long,double,double,double}",
         "(2147483648,19.0,9.0,10.0)",
@@ -89,7 +93,8 @@ def test_a_failed_cast_gives_null_and_a_warning(on, caplog):
 
 
 def test_arithmetic_is_javas(on):
-    script = "a = load 'data' as (x:int, big:int); b = foreach a generate big + 1, x / 2, x % 2, x / 0, x / 0.0; dump b"
+    script = """a = load 'data' as (x:int, big:int);
+        b = foreach a generate big + 1, x / 2, x % 2, x / 0, x / 0.0; dump b"""
     assert on("-7\t2147483647\n", script) == ["(-2147483648,-3,-1,,)"]
 
 
@@ -127,7 +132,8 @@ def test_schemas_of_groups_joins_and_unions(on):
 def test_a_block_applies_to_each_row(on):
     script = """a = load 'data' as (k, n:int);
         b = foreach (group a by k) {
-            big = filter a by n > 1; ns = big.n; once = distinct ns; down = order once by n desc; two = limit down 2;
+            big = filter a by n > 1;
+            ns = big.n; once = distinct ns; down = order once by n desc; two = limit down 2;
             pairs = cross two, ns; doubled = foreach two generate n * 2; size = COUNT(pairs);
             generate group, doubled, size;
         }
@@ -155,8 +161,11 @@ def test_dump_and_store(on):
 
 def test_parameters_and_their_priority(on):
     Path("values").write_text("# defaults\na = file\nb = file\nc = 'from file'\n")
-    script = """%default a default\n%default b default\n%default c default\n%default d default\n%declare a declared
+    script = (
+        "".join(f"%default {name} default\n" for name in "abcd")
+        + """%declare a declared
         r = load 'data'; s = foreach r generate $0, '$a', '$b', '${c}s', '$d'; dump s"""
+    )
     flags = "-param", "a=flag", "-p", "b=flag", "-param_file", "values"
     assert on("x\n", script, *flags) == ["(x,declared,flag,from files,default)"]
     with pytest.raises(mapfold.MapfoldError, match="line 1, column 11: undefined parameter: other"):

@@ -4,8 +4,8 @@
     python tests/pig_scripts/transcripts.py --all
 
 A file in `cases/` holds many scripts, each under a line `-- case: NAME`, and they run in a copy of `files/`.
-An answer is what a script prints, then the lines of the parts that it stores under `out/`. Pig promises no order of
-rows, bags or maps, so none is compared unless the heading ends in `ordered`.
+An answer is what a script prints, then the lines of the parts that it stores under `out/`. Pig promises no
+order of rows, bags or maps, so none is compared unless the heading ends in `ordered`.
 """
 
 import json

@@ -10,8 +10,8 @@ from mapfold.errors import UsageError
 from mapfold.languages.pig import parameters
 from mapfold.languages.pig.commands import Quit
 from mapfold.languages.pig.session import Session
-from mapfold.languages.pig.source import Source, read_source
 from mapfold.languages.pig.statements import is_complete
+from mapfold.languages.scripts import Source, read_source
 
 _MODES = ("local", "mapreduce", "mr", "tez", "tez_local", "spark", "spark_local")
 

@@ -192,3 +192,18 @@ DUMP r;
 A = LOAD 'pairs.tsv' AS (k:chararray, n:int, tag:chararray);
 r = FILTER A BY k == 1;
 DUMP r;
+
+-- case: unique_id
+teams = LOAD 'teams.csv' USING PigStorage(',') AS (code:chararray, title:chararray, city:chararray, floor:int);
+r = FOREACH teams GENERATE UniqueID() AS id, code;
+DUMP r;
+
+-- case: covariance_and_correlation
+SET pig.exec.nocombiner true;
+b = LOAD 'others.tsv' AS (k, x:double, y:double);
+known = FILTER b BY x IS NOT NULL;
+g = GROUP known ALL;
+c = FOREACH g GENERATE FLATTEN(COV(known.x, known.y));
+r = FOREACH g GENERATE FLATTEN(COR(known.x, known.y));
+DUMP c;
+DUMP r;

@@ -15,15 +15,16 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def pig(
     script: str | os.PathLike[str], alias: str | None = None, /, **names: Any
 ) -> Dataset[tuple[Any, ...]]:
-    """Run a script's statements, and give the tuples of `alias`: by default the last that it dumps, or else defines.
+    """Run a script's statements, and give the tuples of `alias`, or else of the last dumped or defined.
 
-    `script` is text, or a `Path`. Of `names`, a `Dataset` or a list becomes a relation, a function becomes a UDF,
-    and anything else is a `$parameter`.
+    `script` is text, or a `Path`. Of `names`, a `Dataset` or a list becomes a relation, a function
+    becomes a UDF, and anything else is a `$parameter`.
 
     >>> def initial(name) -> str:
     ...     return name[0]
     >>> script = "r = FOREACH (GROUP pets BY initial(name)) GENERATE group, SUM(pets.legs) * $n;"
-    >>> list(pig(script, pets=[{"name": "cat", "legs": 4}, {"name": "crow", "legs": 2}], initial=initial, n=10))
+    >>> pets = [{"name": "cat", "legs": 4}, {"name": "crow", "legs": 2}]
+    >>> list(pig(script, pets=pets, initial=initial, n=10))
     [('c', 60)]
     """
     from mapfold.languages.pig.embedding import dataset_of

@@ -18,13 +18,12 @@ from mapfold.languages.pig.schemas import (
     INT,
     LONG,
     NULL,
-    Type,
     common_type,
     require_common_type,
 )
 from mapfold.languages.pig.terms import Term, applied, constant
 from mapfold.languages.relational import operators
-from mapfold.languages.relational.expressions import Case, Expression, Literal, Not
+from mapfold.languages.relational.expressions import Case, Expression, IsNull, Literal
 from mapfold.plan.chains import row_logic
 
 _COMPARISONS = {"==": "=", "!=": "<>", "eq": "=", "neq": "<>", "lt": "<", "lte": "<=", "gt": ">", "gte": ">="}
@@ -103,11 +102,12 @@ def condition(term: Term) -> Term:
     return cast(term, BOOLEAN)
 
 
-def chosen(test: Term, yes: Term, no: Term) -> Term:
-    """`test ? yes : no`, which is null if the test is."""
-    type: Type = require_common_type([yes.type, no.type], "the result")
-    truth = condition(test).value
-    branches = (truth, cast(yes, type).value), (Not(truth), cast(no, type).value)
-    return Term(
-        Case(branches, Literal(None, type.held), type.held), type, no.name if yes.type == NULL else yes.name
-    )
+def chosen(branches: list[tuple[Term, Term]], otherwise: Term) -> Term:
+    """`? :` and CASE: the result of the first test that is true. A test that is null gives null."""
+    results = [*(result for _, result in branches), otherwise]
+    type = require_common_type([result.type for result in results], "the result")
+    cases: list[tuple[Expression, Expression]] = []
+    for test, result in branches:
+        cases += (IsNull(test.value), Literal(None, type.held)), (test.value, cast(result, type).value)
+    name = next((result.name for result in results if result.type != NULL), "")
+    return Term(Case(tuple(cases), cast(otherwise, type).value, type.held), type, name)

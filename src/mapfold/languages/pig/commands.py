@@ -5,13 +5,14 @@ import re
 import sys
 from typing import TYPE_CHECKING
 
+from mapfold.api.dataset import explanation
 from mapfold.errors import MissingInputError, UsageError
 from mapfold.languages.pig import moments, parameters
 from mapfold.languages.pig.schemas import Type
-from mapfold.languages.pig.source import read_source, unsupported
 from mapfold.languages.pig.statements import COMMANDS
 from mapfold.languages.pig.storage.paths import local_path
 from mapfold.languages.relational import running
+from mapfold.languages.scripts import read_source, unsupported
 
 if TYPE_CHECKING:
     from mapfold.languages.pig.session import Session
@@ -91,7 +92,7 @@ class Commands:
             self._alias("EXPLAIN", [word for word in words if word != "-brief"])
         )
         if self._is_ready():
-            print(running.explain(table.relation))
+            print(running.explain(table.relation), explanation(running.rows(table.relation)), sep="\n\n")
 
     def _set(self, words: list[str]) -> None:
         name, _, value = " ".join(words).replace("=", " ", 1).partition(" ")

@@ -11,13 +11,13 @@ from mapfold.api.dataset import Dataset, from_records
 from mapfold.errors import UsageError
 from mapfold.languages.pig.commands import Quit
 from mapfold.languages.pig.python_values import table_from, to_python
-from mapfold.languages.pig.session import Session
-from mapfold.languages.pig.source import Source, read_source
+from mapfold.languages.pig.session import Session, room_to_plan
 from mapfold.languages.pig.storage.storing import dump
-from mapfold.languages.pig.terms import Table
+from mapfold.languages.pig.terms import Table, table_of
 from mapfold.languages.pig.udfs import call_udf
 from mapfold.languages.relational import running
 from mapfold.languages.relational.relations import project
+from mapfold.languages.scripts import Source, read_source
 
 
 def dataset_of(script: str | os.PathLike[str], alias: str | None, names: Mapping[str, Any]) -> Dataset[Any]:
@@ -46,5 +46,12 @@ def dataset_of(script: str | os.PathLike[str], alias: str | None, names: Mapping
     if not (alias or session.names.last):
         raise UsageError("the script defines no relation")
     table = dumped[0] if dumped else session.names.table(alias or "@")
+    with room_to_plan():
+        return _tuples(table)
+
+
+def _tuples(table: Table) -> Dataset[Any]:
+    if not table.type.is_open:
+        return running.rows(table_of(table.relation, to_python(table.row)).relation)
     whole = project(table.relation, [("row", to_python(table.row).value)])
     return running.rows(whole).map(itemgetter(0))

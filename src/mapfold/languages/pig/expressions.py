@@ -1,11 +1,11 @@
 """Expression trees to terms."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from mapfold.errors import UsageError
+from mapfold.errors import BadInputError, UsageError
 from mapfold.languages.pig import arithmetic, functions, schemas
 from mapfold.languages.pig.casting import can_become, cast
 from mapfold.languages.pig.functions import collections
@@ -13,13 +13,34 @@ from mapfold.languages.pig.functions.text import java_pattern
 from mapfold.languages.pig.names import Names
 from mapfold.languages.pig.parsing import Node, at, unquoted
 from mapfold.languages.pig.rows import Spread, row_from
-from mapfold.languages.pig.schemas import ANYTHING, BOOLEAN, CHARARRAY, INT, NULL, Type, map_of, open_tuple
-from mapfold.languages.pig.terms import Term, applied, constant, each, field_of, fields_of, make_tuple
+from mapfold.languages.pig.schemas import (
+    ANYTHING,
+    BOOLEAN,
+    CHARARRAY,
+    INT,
+    LONG,
+    NULL,
+    Type,
+    map_of,
+    open_tuple,
+)
+from mapfold.languages.pig.terms import (
+    Table,
+    Term,
+    applied,
+    constant,
+    each,
+    field_of,
+    fields_of,
+    make_tuple,
+    variable,
+)
 from mapfold.languages.relational import operators
-from mapfold.languages.relational.expressions import And, In, IsNull, Not, Or, Scalar
+from mapfold.languages.relational.expressions import Aggregation, And, In, IsNull, Not, Or, Scalar
 from mapfold.languages.relational.library import patterns
 from mapfold.languages.relational.library.numbers import to_float32
-from mapfold.languages.relational.relations import project
+from mapfold.languages.relational.relations import Aggregate, project
+from mapfold.languages.scripts import unsupported
 from mapfold.plan.chains import row_logic
 
 _LITERALS = ("number", "string", "boolean", "null")
@@ -31,6 +52,31 @@ def _fields_from(row: list[Any], start: int) -> list[Any]:
     return row[start:]
 
 
+@row_logic
+def _unique_id(row_number: int) -> str:
+    """Pig writes a task's number, and then the row's place in the task."""
+    return f"0-{row_number - 1}"
+
+
+def _only(value: Any, rows: int, alias: str) -> Any:
+    if rows > 1:
+        advice = f"after a JOIN write {alias}::field, and in a FOREACH over {alias} just the field"
+        raise BadInputError(f"{alias}.field is a scalar, but {alias} has {rows} rows: {advice}")
+    return value
+
+
+def _scalar(table: Table, field: Term) -> Term:
+    """A field of a relation's only row."""
+    (first_column, first), (count_column, count) = variable(field.type), variable(LONG)
+    aggregates = (
+        (first_column, Aggregation("first", (field.value,), field.type.held)),
+        (count_column, Aggregation("count", (), LONG.held)),
+    )
+    checked = applied(_only, field.type, first, count, constant(table.name), strict=False)
+    relation = project(Aggregate(table.relation, (), aggregates), [(field.name, checked.value)])
+    return field._replace(value=Scalar(relation, field.type.held))
+
+
 class Scope(NamedTuple):
     """Expressions see a FOREACH block's `aliases`, the fields of `row`, and then what is `outer`."""
 
@@ -38,6 +84,8 @@ class Scope(NamedTuple):
     row: Term
     aliases: Mapping[str, Term] = {}
     outer: "Scope | None" = None
+    # Numbers the rows, for UniqueID.
+    row_number: Callable[[], Term] | None = None
 
     def inside(self, row: Term) -> "Scope":
         return Scope(self.names, row, outer=self)
@@ -101,8 +149,7 @@ class Scope(NamedTuple):
         if alias and self._find(alias) is None and self.names.has_table(alias):
             table = self.names.table(alias)
             fields = picked(table.row)
-            value, type, name = fields[0] if len(fields) == 1 else make_tuple(fields)
-            return Term(Scalar(project(table.relation, [(name, value)]), type.held), type, name)
+            return _scalar(table, fields[0] if len(fields) == 1 else make_tuple(fields))
         term = self.term(whole)
         if term.type.is_untyped:
             term = cast(term, open_tuple(term.type))
@@ -131,6 +178,10 @@ class Scope(NamedTuple):
         if callee.data != "column":
             raise UsageError("only a function can be called")
         function = self.names.function(".".join([callee.children[0], *parts]))
+        if function.name == "UniqueID" and not arguments.children:
+            if self.row_number is None:
+                raise unsupported("UniqueID outside a relation's GENERATE")
+            return applied(_unique_id, CHARARRAY, self.row_number())
         return functions.called(function, self.spread_all(arguments.children), self.names.udfs)
 
     def _number(self, token: Node, sign: str = "") -> Term:
@@ -222,18 +273,17 @@ class Scope(NamedTuple):
         return Term(Or(tuple(self.condition(node).value for node in operands)), BOOLEAN)
 
     def _bincond(self, test: Node, yes: Node, no: Node) -> Term:
-        return arithmetic.chosen(self.condition(test), self.operand(yes), self.operand(no))
+        return arithmetic.chosen([(self.condition(test), self.operand(yes))], self.operand(no))
 
     def _case(self, subject: Node, *rest: Node) -> Term:
-        """A chain of `? :`, so a null test gives null and not the ELSE."""
-        *branches, otherwise = rest
-        result = self._null() if otherwise is None else self.operand(otherwise)
-        for branch in reversed(branches):
-            when, then = branch.children
-            with at(branch):
-                if subject is None:
-                    test = self.condition(when)
-                else:
-                    test = arithmetic.compared("==", self.operand(subject), self.operand(when))
-                result = arithmetic.chosen(test, self.operand(then), result)
-        return result
+        *whens, otherwise = rest
+        value, branches = None if subject is None else self.operand(subject), []
+        for when, then in (node.children for node in whens):
+            with at(when):
+                test = (
+                    self.condition(when)
+                    if value is None
+                    else arithmetic.compared("==", value, self.operand(when))
+                )
+            branches.append((test, self.operand(then)))
+        return arithmetic.chosen(branches, self._null() if otherwise is None else self.operand(otherwise))

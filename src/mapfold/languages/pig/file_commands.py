@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mapfold.errors import MissingInputError, OutputExistsError, UsageError
-from mapfold.languages.pig.source import unsupported
 from mapfold.languages.pig.storage.paths import local_path, patterns_of
+from mapfold.languages.scripts import unsupported
 
 # Each as the `fs` command that it stands for.
 SHORT_FORMS = {
@@ -81,7 +81,7 @@ def run_fs(words: list[str], folder: str) -> None:
 
 
 def _matches(paths: list[str], folder: str, may_be_missing: bool = False) -> list[Path]:
-    found = []
+    found: list[Path] = []
     for pattern in (pattern for written in paths for pattern in patterns_of(written, folder)):
         matches = [pattern] if os.path.lexists(pattern) else sorted(glob.glob(pattern))
         if not matches and not may_be_missing:

@@ -22,7 +22,7 @@ from mapfold.languages.pig.terms import (
     variable,
 )
 from mapfold.languages.relational.expressions import Coalesce, Column, Each, Literal, Make, Sorted, SortKey
-from mapfold.languages.relational.relations import Explode, Project, Relation
+from mapfold.languages.relational.relations import Explode, Project, Relation, Window, Windowed
 from mapfold.plan.chains import row_logic
 
 # Binds a new variable to a tuple, or to each tuple of a bag in turn.
@@ -42,12 +42,13 @@ def foreach(
     names: Names, table: Table, steps: Sequence[Node], generate: Node
 ) -> tuple[Table, dict[str, Term]]:
     """The result, and the block's aliases."""
-    aliases: dict[str, Term] = {}
-    scope = Scope(names, table.row, aliases)
-    for step in steps:
-        alias, value = step.children
-        aliases[str(alias)] = _step(scope, value, str(alias))
     relation: Relation = table.relation
+
+    def row_number() -> Term:
+        nonlocal relation
+        column, number = variable(LONG)
+        relation = Window(relation, (), (), ((column, Windowed("row_number")),))
+        return number
 
     def bind(term: Term) -> Term:
         nonlocal relation
@@ -59,6 +60,11 @@ def foreach(
             relation = Project(relation, (*((kept, kept) for kept in relation.columns), (column, term.value)))
         return bound
 
+    aliases: dict[str, Term] = {}
+    scope = Scope(names, table.row, aliases, row_number=row_number)
+    for step in steps:
+        alias, value = step.children
+        aliases[str(alias)] = _step(scope, value, str(alias))
     row = _generated(scope, generate, bind)
     return table_of(relation, row), aliases
 
@@ -158,7 +164,7 @@ def _nested(scope: Scope, operator: str, source: Node, *rest: Node) -> Term:
         return loop(term._replace(value=Coalesce((term.value, one_null), term.type.held)))
 
     if operator == "foreach":
-        return _looped(loops, _generated(inner, *rest, bind))
+        return _looped(loops, _generated(inner, rest[0], bind))
     items = [item.named(bag.name), *(loop(_input(scope, node)) for node in rest)]
     return _looped(loops, row_from([field for item in items for field in unpacked(item)]))
 

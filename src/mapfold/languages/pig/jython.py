@@ -1,5 +1,5 @@
-"""A file registered `USING jython` is Python 2. This gives it Python 2's meaning wherever Python 3 would differ
-silently, and the names that Python 3 dropped. Its syntax must be common to both."""
+"""A file registered `USING jython` is Python 2. This gives it Python 2's meaning where Python 3 most
+often differs silently, and the names that Python 3 dropped. Its syntax must be common to both."""
 
 import ast
 import builtins
@@ -9,7 +9,13 @@ from typing import Any
 from mapfold.languages.relational.library.maths import round_half_up
 from mapfold.plan.chains import row_logic
 
-_METHODS = {"iteritems": "items", "iterkeys": "keys", "itervalues": "values", "has_key": "__contains__"}
+_METHODS = {
+    "iteritems": "items",
+    "iterkeys": "keys",
+    "itervalues": "values",
+    "has_key": "__contains__",
+    "tostring": "__str__",
+}
 _LIST_MAKERS = ("map", "filter", "zip", "range", "keys", "values", "items")
 
 
@@ -52,6 +58,10 @@ class _Python2(ast.NodeTransformer):
         self._floors = not any(alias.name == "division" for node in futures for alias in node.names)
         self._own = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
         self._looped = {node.iter for node in nodes if isinstance(node, ast.For | ast.comprehension)}
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
+        """Scripts import this package of Pig's for the decorators, which they already have."""
+        return ast.copy_location(ast.Pass(), node) if node.module == "org.apache.pig.scripting" else node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from mapfold.errors import UsageError
 from mapfold.languages.pig.parameters import substituted
-from mapfold.languages.pig.source import Source
 from mapfold.languages.pig.statements import COMMENT
+from mapfold.languages.scripts import Source
 
 _OPENING = re.compile(r"define\s+\w+\s*\([^()]*\)\s*returns\b", re.IGNORECASE)
 _HEADING = re.compile(

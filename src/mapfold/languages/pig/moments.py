@@ -1,7 +1,7 @@
 """A datetime is one int: its milliseconds since 1970, and below them its zone's offset in minutes.
 
-So datetimes sort by instant. A *zone* is a fixed offset in minutes, a name such as "Europe/Oslo", or "" for the
-machine's. *Local* milliseconds are those that a clock in the zone shows.
+So datetimes sort by instant. A *zone* is a fixed offset in minutes, a name such as "Europe/Oslo", or ""
+for the machine's. *Local* milliseconds are those that a clock in the zone shows.
 """
 
 import re

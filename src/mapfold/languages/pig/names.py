@@ -7,8 +7,8 @@ from typing import NamedTuple
 from mapfold.errors import UsageError
 from mapfold.languages.pig.parsing import Node, at, unquoted
 from mapfold.languages.pig.schemas import Type
-from mapfold.languages.pig.source import suggestion
 from mapfold.languages.pig.terms import Table, Term
+from mapfold.languages.scripts import suggestion
 
 _BUILT_IN_PACKAGE = "org.apache.pig.builtin."
 
@@ -29,7 +29,7 @@ class Command(NamedTuple):
 
 
 class Hiding(NamedTuple):
-    """A macro's own aliases get longer names, so that they hide none of its caller's. It `shares` the rest."""
+    """A macro's own aliases get longer names, so they hide none of its caller's. It `shares` the rest."""
 
     template: str
     shares: frozenset[str]

@@ -1,6 +1,6 @@
 """Reading the nested values in a text file's field, as Pig's Utf8StorageConverter does.
 
-A *shape* has a letter for each field of a tuple: "n" if it is nested, else "s". That of an open tuple is empty.
+A *shape* has a letter for each field of a tuple: "n" if it is nested, else "s". An open tuple's is empty.
 Malformed text gives None.
 """
 

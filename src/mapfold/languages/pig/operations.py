@@ -23,7 +23,6 @@ from mapfold.languages.pig.schemas import (
     require_common_type,
     tuple_of,
 )
-from mapfold.languages.pig.source import unsupported
 from mapfold.languages.pig.terms import (
     Table,
     Term,
@@ -37,6 +36,7 @@ from mapfold.languages.pig.terms import (
 from mapfold.languages.relational import relations, running
 from mapfold.languages.relational.expressions import TRUE, And, Coalesce, Column, Expression, Make, call
 from mapfold.languages.relational.operators import compare
+from mapfold.languages.scripts import unsupported
 
 _STRATEGIES = (
     "replicated",
@@ -60,7 +60,7 @@ def _refuse_null_dimension() -> None:
 
 
 class Operations:
-    """A method for each of the grammar's operations, which takes its children. `table_of` evaluates an input."""
+    """A method for each of the grammar's operations, which takes its children. `table` evaluates an input."""
 
     def __init__(self, names: Names, table: Callable[[Node], Table]) -> None:
         self._names, self._table = names, table
@@ -200,7 +200,7 @@ class Operations:
         keys = []
         for table, node in zip(tables, nodes, strict=True):
             if isinstance(node, str):
-                if node.type == "ANY":
+                if node.lower() == "any":
                     with at(node):
                         raise unsupported("GROUP ... ANY")
                 keys.append([constant("all")])

@@ -1,11 +1,11 @@
-"""`$name` replaced as text, before parsing. `%declare` outranks what a caller gives, and that outranks `%default`."""
+"""`$name` replaced as text, before parsing. What a caller gives ranks between `%declare` and `%default`."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from mapfold.errors import UsageError
-from mapfold.languages.pig.source import Fault, Source, faults_at, read_source, suggestion
 from mapfold.languages.pig.statements import COMMENT, STRING, end_of
+from mapfold.languages.scripts import Fault, Source, faults_at, read_source, suggestion
 
 Parameters = dict[str, str]
 
@@ -13,7 +13,7 @@ _NAME = r"_*[A-Za-z]\w*"
 _USE = re.compile(rf"\\\$|\$(?:({_NAME})|\{{({_NAME})\}})", re.ASCII)
 _VALUE = rf"""{STRING}|"(?:\\.|[^"\\])*"|`[^`]*`"""
 _PIECE = re.compile(
-    rf"""(?P<comment>{COMMENT}|\A\#![^\n]*)
+    rf"""(?P<comment>(?!(?<=\w)/)(?:{COMMENT})|\A\#![^\n]*)
       | %(?P<directive>declare|default)\b(?:[ \t]+(?P<name>{_NAME})[ \t]+(?P<value>{_VALUE}|[^\s;]+))?
       | (?P<macro>\bdefine\s+\w+\s*\([^()]*\)\s*returns\b)
       | {STRING} | `[^`]*` | {_USE.pattern}""",

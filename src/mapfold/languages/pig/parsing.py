@@ -9,7 +9,7 @@ from typing import Any
 
 from mapfold.compiler import cache as code_cache
 from mapfold.errors import UsageError
-from mapfold.languages.pig.source import Fault, faults_at
+from mapfold.languages.scripts import Fault, faults_at
 from mapfold.storage.formats.extras import import_extra
 
 # A Lark tree, with its rule's name as `data` and its `children`, or a token, which is a `str` with a `type`.
@@ -84,7 +84,7 @@ def _spelled(terminal: str) -> str:
 
 def at(node: Node) -> AbstractContextManager[None]:
     """Complaints from within point at this node, unless at one inside it."""
-    return faults_at((node.start_pos if isinstance(node, str) else getattr(node.meta, "start_pos", 0)) or 0)
+    return faults_at(getattr(getattr(node, "meta", node), "start_pos", None) or 0)
 
 
 def unquoted(token: Node) -> str:

@@ -1,4 +1,4 @@
-"""Values as users' Python code gets and gives them: a bag is a list of tuples, and a datetime is a `datetime`."""
+"""Values as users' Python has them: a bag is a list of tuples, and a datetime is a `datetime`."""
 
 from collections.abc import Callable
 from typing import Any

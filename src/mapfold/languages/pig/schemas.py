@@ -6,7 +6,7 @@ Three have no counterpart among the shared types:
     biginteger   an int of any size
     bigdecimal   a `Decimal`
 
-A bytearray is text from a file. One that may be anything, such as what an undeclared UDF gives, is `ANYTHING`.
+A bytearray is text from a file. One that may be anything, such as an undeclared UDF's result, is `ANYTHING`.
 A tuple whose schema is unknown is *open*, and is held as a list. A relation's type is that of its tuples.
 """
 
@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 from mapfold.errors import UsageError
 from mapfold.languages.pig.parsing import Node, at, parse
-from mapfold.languages.pig.source import Fault
 from mapfold.languages.relational import datatypes
 from mapfold.languages.relational.datatypes import DataType
+from mapfold.languages.scripts import Fault
 
 _HELD = {
     "null": datatypes.VOID,
@@ -43,7 +43,7 @@ class Field(NamedTuple):
 
 
 class Type(NamedTuple):
-    """`fields` are a tuple's. A bag's tuple, a map's value, and each field of an open tuple are the one in `holds`."""
+    """`fields` are a tuple's. `holds` is a bag's tuple, a map's value, or each field of an open tuple."""
 
     kind: str
     fields: tuple[Field, ...] = ()

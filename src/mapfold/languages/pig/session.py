@@ -2,7 +2,9 @@
 so a mistake further on is found before any work is done."""
 
 import os
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from mapfold.errors import BadInputError, OutputExistsError, UsageError
@@ -15,15 +17,16 @@ from mapfold.languages.pig.operations import Operations, where
 from mapfold.languages.pig.parameters import substituted
 from mapfold.languages.pig.parsing import Node, at, parse, unquoted
 from mapfold.languages.pig.schemas import BOOLEAN, Type, schema_of
-from mapfold.languages.pig.source import Source, read_source, suggestion
 from mapfold.languages.pig.statements import command_of, statements
 from mapfold.languages.pig.storage import loading, storing, streaming
 from mapfold.languages.pig.storage.paths import local_path, may_overlap, patterns_of
 from mapfold.languages.pig.terms import Table, Term, constant
 from mapfold.languages.relational.expressions import FALSE, Coalesce, Not, Or, call
+from mapfold.languages.scripts import Source, read_source, suggestion
 from mapfold.plan.chains import row_logic
 
 _DEEPEST = 40
+_PLANNING_FRAMES = 10_000
 
 
 class _Parsed(NamedTuple):
@@ -40,6 +43,17 @@ def _fail(message: str) -> bool:
 @row_logic
 def _asserted(holds: bool | None, message: str) -> bool:
     return True if holds else _fail(message)
+
+
+@contextmanager
+def room_to_plan() -> Iterator[None]:
+    """Planning recurses through a chain of statements, which macros can make long."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _PLANNING_FRAMES))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 class Session:
@@ -70,8 +84,9 @@ class Session:
 
     def run(self, script: Source) -> None:
         try:
-            self.include(substituted(script, self.parameters))
-            self.flush()
+            with room_to_plan():
+                self.include(substituted(script, self.parameters))
+                self.flush()
         finally:
             self._stores.clear()
 
@@ -194,7 +209,7 @@ class Session:
                 self.include(substituted(source, self.parameters))
 
     def script_path(self, written: str) -> str:
-        """A script or a file of UDFs is sought in the working folder, and then beside the script that names it."""
+        """Code is sought in the working folder, and then beside the script that names it."""
         path = local_path(written, "")
         beside = os.path.join(os.path.dirname(self._statement.name), path)
         return path if os.path.exists(path) or not os.path.exists(beside) else beside

@@ -1,9 +1,9 @@
-"""Cutting text into statements. Pig Latin ends at a semicolon or a block, and a command also at a line's end."""
+"""Cutting text into statements. Pig Latin ends at a semicolon or a block, and a command at a line's end."""
 
 import re
 from collections.abc import Iterator
 
-from mapfold.languages.pig.source import Source
+from mapfold.languages.scripts import Source
 
 STRING = r"'(?:\\.|[^'\\])*'"
 COMMENT = r"--[^\n]*|/\*.*?\*/"
@@ -15,7 +15,8 @@ COMMANDS = frozenset(
 
 _GAP = re.compile(rf"(?:[\s;]+|{COMMENT})*", re.DOTALL)
 _FIRST_WORD = re.compile(r"(\\?\w+)\b(?!\s*[=,(])")
-_COMMAND = re.compile(rf"""(?:{STRING}|"[^"\n]*"|(?!\s--\s|\s/\*\s)[^;\n])*""")
+_COMMAND = re.compile(rf"""(?:{STRING}|"[^"\n]*"|(?!\s--|\s/\*\s)[^;\n])*""")
+_SHELL_COMMAND = re.compile(rf"""(?:{STRING}|"[^"\n]*"|[^;\n])*""")
 _MARK = re.compile(rf"{STRING}|`[^`]*`|{COMMENT}|/\*|['`;{{}}]|\bgenerate\b", re.DOTALL | re.IGNORECASE)
 
 
@@ -27,8 +28,8 @@ def command_of(text: str, start: int = 0) -> str | None:
 
 def end_of(text: str, start: int) -> int | None:
     """Where the statement that begins here ends, before any semicolon. None if it goes on past the text."""
-    if command_of(text, start):
-        return _end(_COMMAND, text, start)
+    if command := command_of(text, start):
+        return _end(_SHELL_COMMAND if command == "sh" else _COMMAND, text, start)
     depth, is_block = 0, False
     for mark in _MARK.finditer(text, start):
         if mark[0] in ("'", "`", "/*"):

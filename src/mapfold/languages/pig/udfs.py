@@ -1,7 +1,6 @@
 """Python functions as UDFs. They are called from the query's own code, so they compile with it."""
 
 import ast
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,9 +14,9 @@ from mapfold.languages.pig import jython, marking, outputSchema
 from mapfold.languages.pig.python_values import from_python, to_python, type_for
 from mapfold.languages.pig.rows import Spread, row_from
 from mapfold.languages.pig.schemas import ANYTHING, Field, Type, parse_schema
-from mapfold.languages.pig.source import read_source, unsupported
 from mapfold.languages.pig.terms import Term, called_anew
 from mapfold.languages.relational.python_values import type_of_annotation
+from mapfold.languages.scripts import importing_beside, read_source, unsupported
 
 Udf = Callable[[list[Term]], Term]
 
@@ -48,7 +47,7 @@ def registered(path: str, engine: str) -> dict[str, Udf]:
     if engine in _JYTHON:
         tree, namespace = jython.as_python_3(tree), jython.NAMES | namespace
     given = dict(namespace)
-    with _importable(os.path.dirname(os.path.abspath(path))):
+    with importing_beside(path), _pig_util():
         exec(compile(tree, path, "exec", dont_inherit=True), namespace)
     return {
         name: partial(call_udf, value)
@@ -58,19 +57,15 @@ def registered(path: str, engine: str) -> dict[str, Udf]:
 
 
 @contextmanager
-def _importable(folder: str) -> Iterator[None]:
-    """The file may import its neighbours, and Pig's `pig_util`."""
+def _pig_util() -> Iterator[None]:
+    """The module from which Pig's CPython UDFs import the decorators."""
     pig_util = ModuleType("pig_util")
     vars(pig_util).update(_DECORATORS)
     before = sys.modules.pop("pig_util", None)
     sys.modules["pig_util"] = pig_util
-    sys.path.insert(0, folder)
     try:
         yield
     finally:
-        # The folder stays, but last, for functions that import as they run.
-        sys.path.remove(folder)
-        sys.path += [folder] * (folder not in sys.path)
         del sys.modules["pig_util"]
         if before is not None:
             sys.modules["pig_util"] = before

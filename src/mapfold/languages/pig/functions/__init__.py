@@ -7,15 +7,15 @@ from mapfold.errors import UsageError
 from mapfold.languages.pig.functions import aggregates, collections, datetimes, numbers, text
 from mapfold.languages.pig.functions.signatures import Builder, Invocation
 from mapfold.languages.pig.names import Function
-from mapfold.languages.pig.source import suggestion, unsupported
 from mapfold.languages.pig.terms import Term
+from mapfold.languages.scripts import suggestion, unsupported
 
 _JAVA_ONLY = (
-    "ARITY Bloom BuildBloom COR COV HiveUDAF HiveUDF HiveUDTF InvokeForDouble InvokeForFloat InvokeForInt "
-    "InvokeForLong InvokeForString UniqueID"
+    "ARITY Bloom BuildBloom CubeDimensions HiveUDAF HiveUDF HiveUDTF InvokeForDouble InvokeForFloat "
+    "InvokeForInt InvokeForLong InvokeForString RollupDimensions"
 ).split()
 # The functions whose constructors take strings.
-_CONFIGURABLE = ("TOP", "PluckTuple", "REGEX_EXTRACT", "REGEX_EXTRACT_ALL")
+_CONFIGURABLE = ("COR", "COV", "TOP", "PluckTuple", "REGEX_EXTRACT", "REGEX_EXTRACT_ALL")
 
 
 @cache

@@ -1,7 +1,9 @@
 """Functions of a bag's first field. Over a GROUP's bag they become aggregates, and no bag is built."""
 
+import math
 from collections.abc import Callable
 from decimal import Context, Decimal
+from itertools import combinations
 from typing import Any
 
 from mapfold.errors import UsageError
@@ -11,6 +13,7 @@ from mapfold.languages.pig.functions.signatures import BAG, Builder, Invocation
 from mapfold.languages.pig.schemas import (
     BIGDECIMAL,
     BIGINTEGER,
+    BOOLEAN,
     CHARARRAY,
     DATETIME,
     DOUBLE,
@@ -21,8 +24,9 @@ from mapfold.languages.pig.schemas import (
     Type,
     bag_of,
 )
-from mapfold.languages.pig.terms import Term, applied, each, field_of, variable
-from mapfold.languages.relational.expressions import Aggregation, Fold
+from mapfold.languages.pig.terms import Term, applied, constant, each, field_of, make_tuple, variable
+from mapfold.languages.relational.expressions import Aggregation, Fold, Make
+from mapfold.languages.relational.library import maths
 from mapfold.plan.chains import row_logic
 
 _AVERAGE_DIGITS = 34
@@ -40,6 +44,21 @@ def _exact_sum(numbers: list[Any]) -> Decimal | None:
 @row_logic
 def _exact_average(total: Decimal, count: int) -> Decimal:
     return Context(_AVERAGE_DIGITS).divide(total, count)
+
+
+@row_logic
+def _relatedness(xs: list[Any], ys: list[Any], is_scaled: bool) -> float | None:
+    """The covariance, or the correlation, in Pig's order of operations."""
+    size = len(xs)
+    x_sum = y_sum = product_sum = x_squares = y_squares = 0.0
+    for x, y in zip(xs, ys, strict=True):
+        if x is None or y is None:
+            return None
+        x_sum, y_sum, product_sum = x_sum + x, y_sum + y, product_sum + x * y
+        x_squares, y_squares = x_squares + x * x, y_squares + y * y
+    spread = maths.sqrt((size * x_squares - x_sum * x_sum) * (size * y_squares - y_sum * y_sum))
+    divisor = spread if is_scaled else float(size * size)
+    return (size * product_sum - x_sum * y_sum) / divisor if divisor else math.nan
 
 
 def folded(function: str, bag: Term, type: Type, argument: Callable[[Term], Term] | None = None) -> Term:
@@ -98,11 +117,28 @@ def _extreme(call: Invocation) -> Term:
     return folded(call.name.lower(), bag, type, _values(type))
 
 
+def _pairwise(call: Invocation) -> Term:
+    """COV and COR: a tuple of two names and a result, for each pair of bags."""
+    columns = [each(bag, _values(DOUBLE)) for bag in call.fitted([BAG] * max(2, len(call.arguments)))]
+    names = call.options or [f"var{index}" for index in range(len(columns))]
+    if len(names) != len(columns):
+        raise UsageError(f"{call.name} was defined with {len(names)} names, but has {len(columns)} bags")
+    is_scaled = constant(call.name == "COR", BOOLEAN)
+    rows = [
+        make_tuple([constant(first), constant(second), applied(_relatedness, DOUBLE, xs, ys, is_scaled)])
+        for (first, xs), (second, ys) in combinations(zip(names, columns, strict=True), 2)
+    ]
+    type = bag_of(rows[0].type)
+    return Term(Make(tuple(row.value for row in rows), type.held), type)
+
+
 FUNCTIONS: dict[str, Builder] = {
     "COUNT": _count,
     "COUNT_STAR": lambda call: size_of(_bag(call)),
     "SUM": _sum_or_average,
     "AVG": _sum_or_average,
+    "COR": _pairwise,
+    "COV": _pairwise,
     "MIN": _extreme,
     "MAX": _extreme,
 }

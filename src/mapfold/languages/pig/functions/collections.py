@@ -204,7 +204,7 @@ def _map_part(call: Invocation) -> Term:
 
 
 def _inverse_map(call: Invocation) -> Term:
-    entries = entries_of(cast(*call.fitted([MAP]), map_of(BYTEARRAY)))
+    entries = entries_of(cast(call.fitted([MAP])[0], map_of(BYTEARRAY)))
     return applied(_inverted, map_of(ANYTHING), entries)
 
 

@@ -71,7 +71,7 @@ def _units_between(end: int, start: int, unit: int) -> int | None:
 
 @row_logic
 def _months_between(end: int, start: int, unit: int) -> int:
-    """Whole months on the clocks of the start's zone. The 31st is a month before the next month's last day."""
+    """Whole months in the start's zone. The 31st is a month before the next month's last day."""
     first, last = local_of(start), millis_of(end) + offset_of(start) * MINUTE
     earlier, later = min(first, last), max(first, last)
     (year, month, _), (later_year, later_month, _) = dates.civil(earlier // DAY), dates.civil(later // DAY)
@@ -100,7 +100,7 @@ def _to_date(call: Invocation) -> Term:
 def _to_string(call: Invocation) -> Term:
     moment, *pattern = call.fitted([DATETIME], [DATETIME, CHARARRAY])
     if pattern:
-        return applied(_formatted, CHARARRAY, moment, _fields(*pattern, False))
+        return applied(_formatted, CHARARRAY, moment, _fields(pattern[0], False))
     return applied(moments.iso_text, CHARARRAY, moment)
 
 

@@ -8,10 +8,10 @@ from mapfold.errors import UsageError
 from mapfold.languages.pig.functions.signatures import Invocation
 from mapfold.languages.pig.printing import text_of
 from mapfold.languages.pig.schemas import BIGDECIMAL, BIGINTEGER, BOOLEAN, CHARARRAY, DOUBLE, FLOAT, INT, LONG
-from mapfold.languages.pig.source import unsupported
 from mapfold.languages.pig.terms import Term, applied, constant
 from mapfold.languages.relational.library.maths import round_half_up
 from mapfold.languages.relational.library.numbers import double_text
+from mapfold.languages.scripts import unsupported
 from mapfold.plan.chains import row_logic
 
 _SPECIFIER = re.compile(r"%(?:(\d+)\$)?([-+ 0,(]*)(\d*)(?:\.(\d+))?(.?)")

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from mapfold.errors import UsageError
 from mapfold.languages.pig.casting import can_become, cast
 from mapfold.languages.pig.schemas import Type, bag_of, map_of, open_tuple
-from mapfold.languages.pig.source import unsupported
 from mapfold.languages.pig.terms import Term, applied
 from mapfold.languages.relational.expressions import Literal
+from mapfold.languages.scripts import unsupported
 
 # In a signature, these stand for any tuple, bag or map.
 TUPLE, BAG, MAP = Type("tuple"), Type("bag"), Type("map")

@@ -1,4 +1,4 @@
-"""What PigStorage and STREAM share: fields between delimiters, with no quoting, of which the empty are null."""
+"""What PigStorage and STREAM share: fields between delimiters, with no quoting. An empty one is null."""
 
 import re
 from typing import NamedTuple
@@ -6,8 +6,8 @@ from typing import NamedTuple
 from mapfold.errors import UsageError
 from mapfold.languages.pig.names import Function
 from mapfold.languages.pig.schemas import open_tuple
-from mapfold.languages.pig.source import unsupported
 from mapfold.languages.pig.terms import Term, applied, constant
+from mapfold.languages.scripts import unsupported
 from mapfold.plan.chains import row_logic
 
 _FLAGS = ("-schema", "-noschema", "-tagFile", "-tagsource", "-tagPath", "-overwrite")

@@ -7,7 +7,6 @@ from mapfold.languages.pig.casting import fitted, make_open
 from mapfold.languages.pig.names import Function
 from mapfold.languages.pig.rows import row_from, unpacked
 from mapfold.languages.pig.schemas import BYTEARRAY, CHARARRAY, NULL, Type, as_declared, parse_schema
-from mapfold.languages.pig.source import unsupported
 from mapfold.languages.pig.storage.delimited import delimited, fields_in
 from mapfold.languages.pig.storage.schema_files import stored_schema
 from mapfold.languages.pig.terms import (
@@ -21,6 +20,7 @@ from mapfold.languages.pig.terms import (
     variable,
 )
 from mapfold.languages.relational.relations import Relation, TextScan
+from mapfold.languages.scripts import unsupported
 from mapfold.plan.chains import row_logic
 
 _LOADERS = ("PigStorage", "TextLoader", "JsonLoader")

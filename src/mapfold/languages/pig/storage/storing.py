@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from mapfold.languages.pig.names import Function
 from mapfold.languages.pig.printing import line_of
-from mapfold.languages.pig.source import Source, unsupported
 from mapfold.languages.pig.storage.delimited import delimited
 from mapfold.languages.pig.storage.schema_files import schema_files
 from mapfold.languages.pig.terms import Table, Term
 from mapfold.languages.relational import running
 from mapfold.languages.relational.relations import Relation
+from mapfold.languages.scripts import Source, unsupported
 
 _STORERS = ("PigStorage", "JsonStorage")
 _COMPRESSIONS = {"gz": "gzip", "bz2": "bz2", "bz": "bz2"}

@@ -9,12 +9,22 @@ from mapfold.languages.pig.names import Command, Names
 from mapfold.languages.pig.parsing import Node, at, unquoted
 from mapfold.languages.pig.printing import line_of
 from mapfold.languages.pig.schemas import BYTEARRAY, Type
-from mapfold.languages.pig.source import unsupported
 from mapfold.languages.pig.storage.delimited import delimited, fields_in
 from mapfold.languages.pig.storage.loading import table_as
 from mapfold.languages.pig.storage.paths import local_path
 from mapfold.languages.pig.terms import Table, variable
-from mapfold.languages.relational.relations import Pipe
+from mapfold.languages.relational.expressions import TRUE, SortKey
+from mapfold.languages.relational.relations import (
+    Cached,
+    Cogroup,
+    Explode,
+    Filter,
+    Pipe,
+    Project,
+    Relation,
+    Sort,
+)
+from mapfold.languages.scripts import unsupported
 
 
 def command_of(names: Names, line: Node, options: Sequence[Node], folder: str) -> Command:
@@ -58,11 +68,21 @@ def _runnable(command: Command, folder: str) -> str:
     return f"./{line}" if is_near and "/" not in name else line
 
 
+def _is_grouped(relation: Relation) -> bool:
+    """After GROUP or ORDER, a program may count on seeing all of a key's rows."""
+    while isinstance(relation, Project | Filter | Explode | Cached):
+        relation = relation.input
+    return isinstance(relation, Cogroup | Sort)
+
+
 def stream(table: Table, command: Command, declared: Type | None, folder: str) -> Table:
     column, line = variable(BYTEARRAY, "line")
     given = line_of(table.row, command.delimiters[0]).value
+    relation = table.relation
+    if _is_grouped(relation):
+        relation = Sort(relation, (SortKey(TRUE),), together=1)
     piped = Pipe(
-        table.relation,
+        relation,
         given,
         _runnable(command, folder),
         column,

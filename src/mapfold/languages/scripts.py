@@ -1,5 +1,7 @@
 """A script's text, which remembers where each part came from, and errors that point there."""
 
+import os
+import sys
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -115,3 +117,15 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     spellings = {each.lower(): each for each in known}
     close = get_close_matches(name.lower(), spellings, n=1, cutoff=0.75)
     return f" (did you mean {spellings[close[0]]}?)" if close else ""
+
+
+@contextmanager
+def importing_beside(path: str) -> Iterator[None]:
+    """While a file of UDFs runs, its neighbours are found first, and afterwards last."""
+    folder = os.path.dirname(os.path.abspath(path))
+    sys.path.insert(0, folder)
+    try:
+        yield
+    finally:
+        sys.path.remove(folder)
+        sys.path += [folder] * (folder not in sys.path)
