@@ -34,9 +34,8 @@ class Shapes(NamedTuple):
 
 
 def expected_shapes(step: Step, source: Source) -> Shapes:
-    """A function may declare, as its `value_shape`, types that a sample could miss."""
-    keys, values = sampled_shapes(source)
-    return Shapes(keys, widened(values, getattr(step.function, "value_shape", ())))
+    """A function may declare, as its `input_shapes`, types that a sample could miss."""
+    return Shapes(*map(widened, sampled_shapes(source), getattr(step.function, "input_shapes", Shapes())))
 
 
 def sampled_shapes(source: Source) -> Shapes:

@@ -10,7 +10,7 @@ from mapfold.languages.relational.lowering.code import Code, packed
 from mapfold.languages.relational.lowering.distincts import split_distincts
 from mapfold.languages.relational.lowering.flows import Flow, Lowering, Needed
 from mapfold.languages.relational.lowering.keys import equality_key, is_own_key
-from mapfold.languages.relational.lowering.shapes import shape_of_packed, shape_of_type
+from mapfold.languages.relational.lowering.shapes import shape_of_packed, shape_of_row, shape_of_type
 from mapfold.languages.relational.relations import Aggregate, Explode, Values
 from mapfold.languages.relational.sizes import size_of
 from mapfold.languages.relational.trees import columns_in
@@ -77,6 +77,8 @@ def _grouped(lowering: Lowering, aggregate: Aggregate, accumulator: Accumulator)
     flow = lowering.stage(
         [source.emit(key, _bundled(source.row.values(accumulator.inputs)))], "aggregate", reduces=True
     )
+    if values and all(is_own_key(each.type) for each in values):
+        flow.key_shape = shape_of_type(values[0].type) if len(values) == 1 else shape_of_row(values)
     shapes = [_shape_of_input(part) for part in accumulator.parts]
     flow.value_shape = shapes[0] if len(shapes) == 1 else shape_of_packed(shapes) if shapes else ()
     # The engine itself combines a lone count, and keys with no values.
@@ -88,7 +90,7 @@ def _grouped(lowering: Lowering, aggregate: Aggregate, accumulator: Accumulator)
     ):
         code = Code("key", "value")
         code.write(f"yield key, {_bundled(_folded(code, accumulator).states)}")
-        flow.combiner = code.function("aggregate", flow.value_shape)
+        flow.combiner = code.function("aggregate", flow.key_shape, flow.value_shape)
     flow.row = flow.row.binding(accumulator.states, _folded(flow.code, accumulator).states)
     if len(columns) == 1:
         flow.row = flow.row.binding(columns, ["key"])

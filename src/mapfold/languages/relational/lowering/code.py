@@ -91,11 +91,11 @@ class Code:
             self.write(f"{packed(names)} = {value}")
         return names
 
-    def function(self, name: str, value_shape: Shape = ()) -> Callable[..., Any]:
+    def function(self, name: str, key_shape: Shape = (), value_shape: Shape = ()) -> Callable[..., Any]:
         exec(compile("\n".join(self._lines), _HOME, "exec"), self._globals)
         function: Callable[..., Any] = self._globals.pop("rows")
         function.__name__ = name
-        vars(function)["value_shape"] = value_shape
+        vars(function)["input_shapes"] = key_shape, value_shape
         return function
 
 

@@ -27,6 +27,7 @@ class Flow:
         self.row = Row(self.code, subqueries)
         self.combiner: Logic | None = None
         self.gives_rows_per_key = False
+        self.key_shape: Shape = ()
         self.value_shape: Shape = ()
         self._parents, self._labels, self._reduces = tuple(parents), [label], reduces
 
@@ -50,7 +51,7 @@ class Flow:
     def emit(self, key: str, value: str, keyed: bool = True) -> Map | Reduce:
         """Finish the function."""
         self.code.write(f"yield {key}, {value}")
-        function = self.code.function(", ".join(self._labels), self.value_shape)
+        function = self.code.function(", ".join(self._labels), self.key_shape, self.value_shape)
         if self._reduces:
             return Reduce(self._parents, function, self.combiner, keyed)
         return Map(self._parents, function, keyed)
