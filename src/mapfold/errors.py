@@ -62,6 +62,10 @@ class WorkerDiedError(AttemptFailedError):
     """A worker process that ended without finishing its task."""
 
 
+class ClusterError(MapfoldError, RuntimeError):
+    """A cluster that cannot be reached, or whose workers cannot run the job."""
+
+
 class RunDifferently(Exception):
     """Not a failure: the way that was chosen to run a task or a stage has proved unsound for it."""
 

@@ -3,12 +3,12 @@
 import math
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Literal
 
-from mapfold.errors import UsageError
+from mapfold.errors import MissingInputError, UsageError
 from mapfold.storage.paths import refuse_url
 
 if TYPE_CHECKING:
@@ -27,6 +27,8 @@ def settings(
     attempts: int | None = None,
     skip_bad_records: int | None = None,
     native: bool | Literal["auto"] | None = None,
+    engine: object = None,
+    ship: Iterable[str | os.PathLike[str]] | None = None,
 ) -> AbstractContextManager[None]:
     """Change how jobs run, inside a `with` block. Only `skip_bad_records` can change an answer.
 
@@ -36,6 +38,9 @@ def settings(
     `skip_bad_records` is how many records may be left out because a
     function raises on them. `native=False` keeps functions in CPython, and `True` compiles them however
     small the input.
+
+    `engine` is "local", a Dask scheduler's address or `Client`, or a Spark master's URL or `SparkSession`.
+    On a cluster, `memory` is for each task, and `ship` names files and folders for its working folder.
 
     A `Dataset` keeps the settings in force when it was made, and those in force when it runs override them.
     """
@@ -52,9 +57,33 @@ def settings(
         refuse_url(os.fspath(scratch))
         scratch = os.path.abspath(scratch)
     given: dict[str, Any] = {**counts, "memory": memory, "scratch": scratch, "native": native}
+    if engine is not None:
+        from mapfold.engines.cluster.naming import kind_of
+
+        kind_of(engine)
+        given["engine"] = engine
+    if ship is not None:
+        given["ship"] = to_ship([ship] if isinstance(ship, str | os.PathLike) else ship)
     if attempts is not None and attempts > 1:
         given["patience"] = 0  # Only a worker can be replaced, so even a small job must run on one.
     return override(**{name: value for name, value in given.items() if value is not None})
+
+
+def to_ship(paths: Iterable[str | os.PathLike[str]]) -> tuple[tuple[str, str], ...]:
+    """Each one's name on a worker, and its path here. One outside the working folder goes by its last name."""
+    found: dict[str, str] = {}
+    for given in map(os.fspath, paths):
+        path = os.path.abspath(given)
+        if not os.path.exists(path):
+            raise MissingInputError(f"ship names {given!r}, which does not exist")
+        if path == os.getcwd():
+            found |= to_ship(name for name in os.listdir() if not name.startswith("."))
+            continue
+        is_inside = path.startswith(os.path.join(os.getcwd(), ""))
+        name = os.path.relpath(path) if is_inside else os.path.basename(path)
+        if found.setdefault(name, path) != path:
+            raise UsageError(f"ship names {found[name]!r} and {path!r}, which cannot both be {name!r}")
+    return tuple(found.items())
 
 
 def observing(observer: Callable[[tuple["StageReport", ...]], object]) -> AbstractContextManager[None]:
@@ -68,7 +97,7 @@ def observing(observer: Callable[[tuple["StageReport", ...]], object]) -> Abstra
 
 def in_one_process() -> AbstractContextManager[None]:
     """Keep Python functions in this process and in CPython at any size, where a debugger can see them."""
-    return override(native=False, patience=math.inf, small_size=sys.maxsize)
+    return override(native=False, patience=math.inf, small_size=sys.maxsize, engine=None)
 
 
 def bytes_of(memory: int | str) -> int:

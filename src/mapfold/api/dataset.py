@@ -182,10 +182,9 @@ class Dataset(Generic[T]):
 
         The order is that of two nested loops with this side outside, or the other for `how="right"`.
         "full", or "outer", ends with the other's unmatched pairs. A small side is held in memory and
-        broadcast. Otherwise the join holds one key's values of the smaller side, and the larger streams.
+        broadcast. Otherwise both sides spill to disk, however skewed.
 
-        `order="key"` gives key order instead, which for two large sides takes half the time. It holds
-        one key's values of `other`.
+        `order="key"` gives key order instead, which for two large sides takes half the time.
 
         >>> pets = from_records([("cy", "cat"), ("al", "dog")])
         >>> list(pets.join(from_records([("al", 7)]), how="left"))

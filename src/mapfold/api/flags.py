@@ -22,6 +22,8 @@ SETTING_FLAGS = {
     "attempts": _flag("N", "times to try a task whose process dies (default: 4)", int),
     "skip_bad_records": _flag("N", "leave out up to N records whose function raises", int),
     "native": _flag("{auto,true,false}", "whether to compile the functions", _native),
+    "engine": _flag("URL", "a Dask scheduler (tcp://...) or a Spark master (spark://...) to run on"),
+    "ship": _flag("PATH", "a file or folder that a cluster's tasks need; repeatable") | {"action": "append"},
 }
 
 

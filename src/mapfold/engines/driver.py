@@ -1,7 +1,7 @@
 """Running a plan's stages, one after another.
 
 A small stage starts in the calling process. When the job's patience runs out, the task stops between
-two records and workers take the rest, so no record is seen twice.
+two records and workers take the rest, so no record is seen twice. On a cluster, workers take all of it.
 """
 
 import os
@@ -22,8 +22,15 @@ from mapfold.engines.options import Options
 from mapfold.engines.progress import Progress
 from mapfold.engines.reports import Report as Report
 from mapfold.engines.schedule import Schedule, run_in_turn
-from mapfold.engines.storing import Storing
-from mapfold.errors import AttemptFailedError, CannotShip, drop_engine_frames, writing
+from mapfold.engines.storing import Storing, discard_transient_inputs
+from mapfold.errors import (
+    AttemptFailedError,
+    CannotShip,
+    ClusterError,
+    UsageError,
+    drop_engine_frames,
+    writing,
+)
 from mapfold.plan.inputs import Input
 from mapfold.plan.nodes import Node, Stored
 from mapfold.plan.programs import Program
@@ -31,7 +38,8 @@ from mapfold.plan.stages import Stage, final_stage
 from mapfold.runtime.summaries import COUNT
 from mapfold.storage.keys import note_class
 from mapfold.storage.paths import File
-from mapfold.storage.runs import Run, partition_bounds
+from mapfold.storage.records import Page
+from mapfold.storage.runs import Run
 from mapfold.storage.scratch import scratch_files_in, scratch_folder
 from mapfold.task.running import Result, SharedStateChanged, Task, compiled, run_task
 from mapfold.task.shuffle import NotCombinable
@@ -47,6 +55,8 @@ _FEW_RECORDS = 10_000
 # Even in a large job, a stage this small gets a moment in the calling process before it is compiled.
 _TINY_SIZE = 256 << 10
 _TINY_PATIENCE = 0.05
+# Each task that shares a compressed file reads it from its start, which a cluster does over its network.
+_MOST_READERS_ON_CLUSTER = 4
 
 
 class Engine(Protocol):
@@ -57,6 +67,12 @@ class Engine(Protocol):
     def run(self, tasks: Sequence[Task]) -> list[Result]:
         """The results that count, in input order, as `engines.schedule.Schedule` defines them."""
 
+    def whole_range(self, runs: list[Run], is_partitioned: bool) -> tuple[KeyRange, list[bytes]]:
+        """All the groups of runs that its tasks gave, and a key just past each partition, if they have any."""
+
+    def range_here(self, source: KeyRange) -> KeyRange:
+        """The same groups, in files that this process can read."""
+
     def close(self) -> None:
         """Stop the workers. A later `run` starts others."""
 
@@ -65,7 +81,7 @@ class Driver:
     def __init__(self, options: Options, scratch: str, engine: Engine) -> None:
         self.scratch = scratch
         self.options = options
-        self.budget = Budget(options.memory, options.worker_count)
+        self.budget = Budget(options.memory, 1 if options.is_on_cluster else options.worker_count)
         self._engine, self._progress = engine, engine.progress
         self._patience = options.patience
         self._records = self._native_records = self._spilled_bytes = 0
@@ -85,12 +101,14 @@ class Driver:
 
     def run_stage(self, stage: Stage, sink: Sink) -> list[Any]:
         """Run a stage and those that it needs. Gives the output of its tasks, in order."""
+        self._require_independence(stage)
         if isinstance(stage.step.function, Program):
             return self._run_program(stage, sink)
         sources = self.sources_of(stage)
         with self._following(stage, sources) as size:
             output = self._accept(stage, self._run_tasks(stage, list(sources), size, sink))
         _remove_runs(sources)
+        discard_transient_inputs(stage)
         return output
 
     def run_until(
@@ -100,7 +118,8 @@ class Driver:
 
         Gives its output, the rest of the source, and the seconds that it took.
         """
-        started = monotonic()
+        self._require_independence(stage)
+        started, source = monotonic(), self.here(source)
         has_deadline = patience > 0 and stage.is_divisible and not opens_debugger(stage)
         with self._following(stage, [source]):
             task = self._task(stage, source, sink)
@@ -114,7 +133,7 @@ class Driver:
         try:
             with self._following(stage, sources):
                 return self._accept(stage, self._run_on_workers(stage, sources, [], sink))
-        except AttemptFailedError:  # What killed the workers would kill this process.
+        except (AttemptFailedError, ClusterError):  # What killed the workers would kill this process.
             raise
         except Exception:
             self._progress.leave_unread(sum(source.size for source in sources))
@@ -123,16 +142,16 @@ class Driver:
     def runs_here(self, stage: Stage) -> list[Run]:
         """Run a stage, and give its pairs as runs that this process can read."""
         runs = self.run_stage(stage, RunSink(self.scratch))
-        source = self.here(self._ranges(runs, is_partitioned=False)[0]) if runs else KeyRange([])
-        assert isinstance(source, KeyRange)
-        return source.runs
+        whole, _ = self._engine.whole_range(runs, is_partitioned=False)
+        return self._engine.range_here(whole).runs
 
     def here(self, source: Source) -> Source:
         """The same records, in files that this process can read."""
-        return source
+        if isinstance(source, PageSource) and any(type(part.page) is not Page for part in source.slices):
+            from mapfold.engines.cluster.held import pages_here
 
-    def _ranges(self, runs: list[Run], is_partitioned: bool) -> list[Source]:
-        return [KeyRange(runs)]
+            return pages_here(source, self.scratch)
+        return self._engine.range_here(source) if isinstance(source, KeyRange) else source
 
     def stop_workers(self) -> None:
         self._engine.close()
@@ -155,24 +174,33 @@ class Driver:
         sources: list[Source] = []
         runs: list[Run] = []
         files: list[File] = []
+        on_cluster, workers = self.options.is_on_cluster, self.options.worker_count
+        readers = min(workers, _MOST_READERS_ON_CLUSTER) if on_cluster else workers
         for origin in stage.inputs:
             if isinstance(origin, Stored):
-                sources.append(PageSource.of(origin.pages, 0 if origin.numbered else None))
+                stored = PageSource.of(origin.pages, 0 if origin.numbered else None)
+                sources.append(stored if on_cluster else self.here(stored))  # A cluster may have cached it.
             elif not isinstance(origin, Stage):
                 assert isinstance(origin, Input)
-                sources += open_input(
-                    origin, self.scratch, self.options.worker_count, stage.step.function, files
-                )
+                sources += open_input(origin, self.scratch, readers, stage.step.function, files)
             elif shuffle := origin.shuffle:
-                sink = RunSink(self.scratch, shuffle.combiner, leading_keys=shuffle.leading_keys)
+                sink = RunSink(
+                    self.scratch, shuffle.combiner, None, shuffle.leading_keys, shuffle.partitioned
+                )
                 runs += self.run_stage(origin, sink)
             else:
                 sources.append(PageSource.of(self.run_stage(origin, RecordSink(self.scratch))))
         self._files.setdefault(id(stage.step), []).extend(files)
         if runs:
-            bounds = partition_bounds(runs) if stage.is_partitioned else [None]
-            sources += (KeyRange(runs, low or b"", high) for low, high in pairwise([None, *bounds]))
+            whole, bounds = self._engine.whole_range(runs, stage.is_partitioned)
+            sources += [whole._replace(low=low, high=high) for low, high in pairwise([b"", *bounds])] or [
+                whole
+            ]
         return [source for source in joined(sources) if source.size]
+
+    def _require_independence(self, stage: Stage) -> None:
+        if self.options.is_on_cluster and (reason := reason_to_stay(stage)):
+            raise refusal_on_cluster(reason)
 
     @contextmanager
     def _following(self, stage: Stage, sources: Sequence[Source]) -> Iterator[int]:
@@ -206,6 +234,8 @@ class Driver:
         if sources and not reason_to_stay(stage):
             with suppress(SharedStateChanged, CannotShip):
                 return done + self._share(stage, sources, done, sink)
+            if self.options.is_on_cluster:
+                raise refusal_on_cluster(f"the {stage.step} changed a global or an object that it captured")
         # Never speculative: what a function does to this process's state cannot be taken back.
         for source in sources:
             done.append(self._run_here(self._task(stage, source, sink, done)))
@@ -214,7 +244,7 @@ class Driver:
     def _patience_for(self, stage: Stage, size: int) -> float:
         """How many seconds the stage may spend in the calling process."""
         options = self.options
-        if size > options.small_size or options.native is True:
+        if size > options.small_size or options.native is True or options.is_on_cluster:
             self._patience = 0
             return 0
         if options.patience == inf or opens_debugger(stage):
@@ -246,10 +276,13 @@ class Driver:
         )
         # Sources of one kind share their code, which forked workers then inherit.
         examples = {source.kind: source for source in sources}
-        tasks = {kind: compiled(model._replace(source=source)) for kind, source in examples.items()}
+        tasks = {kind: model._replace(source=source) for kind, source in examples.items()}
+        is_interpreted = not model.native
+        if not self.options.is_on_cluster:  # There each worker compiles, for its own CPU.
+            tasks = {kind: compiled(task) for kind, task in tasks.items()}
+            is_interpreted = not stage.step.has_state and all(task.shapes is None for task in tasks.values())
         if stage.is_divisible:
             is_slow = 0 < sum(result.progress.records for result in done) < _FEW_RECORDS
-            is_interpreted = not stage.step.has_state and all(task.shapes is None for task in tasks.values())
             sources = self._divide(
                 sources, small=is_slow or (is_interpreted and stage.step.role == "reducer")
             )
@@ -300,6 +333,23 @@ class Driver:
             self._progress.warn(f"skipped {skipped}")
 
 
+def refusal_on_cluster(reason: str) -> UsageError:
+    return UsageError(
+        f"this job cannot run on a cluster, whose workers share no state, because {reason}: "
+        "yield the data, count with mapfold.increment, or run with engine='local'"
+    )
+
+
+def _engine_for(options: Options, scratch: str) -> tuple[Engine, Options]:
+    if not options.is_on_cluster:
+        return LocalEngine(options, scratch), options
+    from mapfold.engines.cluster.connecting import connected
+    from mapfold.engines.cluster.engine import ClusterEngine
+
+    backend, options = connected(options)
+    return ClusterEngine(backend, options, scratch), options
+
+
 def _remove_runs(sources: list[Source]) -> None:
     """No other stage reads them."""
     for path in {run.path for source in sources if isinstance(source, KeyRange) for run in source.runs}:
@@ -317,7 +367,7 @@ def _may_hold_repeats(stage: Stage) -> bool:
 def driving(options: Options) -> Iterator[Driver]:
     """A driver for one job. Leaving stops its workers and removes its scratch files."""
     with scratch_folder(options.scratch) as scratch:
-        engine = LocalEngine(options, scratch)
+        engine, options = _engine_for(options, scratch)
         try:
             with writing(scratch_files_in(os.path.dirname(scratch))):
                 yield Driver(options, scratch, engine)

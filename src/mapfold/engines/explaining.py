@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import reduce
 
+from mapfold.engines.cluster.naming import kind_of
 from mapfold.engines.decisions import early_combining, may_end_process, reason_to_stay
 from mapfold.engines.options import Options
 from mapfold.engines.previews import describe, preview
@@ -54,7 +55,10 @@ def _details(stage: Stage, options: Options, emitted: dict[int, Shapes | None]) 
             return Verdict("CPython, because it is given an iterator", [])
         return verdict(step, source, shapes, sink)
 
-    if reason:
+    if options.is_on_cluster:
+        where = f"on the {kind_of(options.engine)} cluster"
+        yield f"runs: not {where}, because {reason}" if reason else f"runs: {where}"
+    elif reason:
         yield f"runs: as one task, in order, in the calling process, because {reason}"
     else:
         count = options.worker_count

@@ -9,9 +9,11 @@ from mapfold.engines.options import Options
 from mapfold.engines.progress import Gauges, Progress
 from mapfold.engines.schedule import Attempt, Schedule
 from mapfold.engines.worker import Worker, Workers, flush_output
+from mapfold.storage.runs import Run, partition_bounds
 from mapfold.storage.scratch import unique_path
 from mapfold.task.crew import Crew
 from mapfold.task.running import Result, Task
+from mapfold.task.sources import KeyRange
 
 if TYPE_CHECKING:
     from mapfold.engines.spawning import SpawnedWorkers
@@ -42,6 +44,12 @@ class LocalEngine:
             finally:
                 workers.end_round()
         return schedule.results()
+
+    def whole_range(self, runs: list[Run], is_partitioned: bool) -> tuple[KeyRange, list[bytes]]:
+        return KeyRange(runs), partition_bounds(runs) if is_partitioned else []
+
+    def range_here(self, source: KeyRange) -> KeyRange:
+        return source
 
     def close(self) -> None:
         if self._spawned:

@@ -1,6 +1,7 @@
 """What a run may use."""
 
 import os
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mapfold.engines.budget import workers_within
@@ -21,6 +22,11 @@ class Options(NamedTuple):
     skip_bad_records: int = 0
     shows_progress: bool = True
     observer: "Observer | None" = None
+    # None is this machine. On a cluster, `memory` is for each of the `workers`.
+    engine: object = None
+    # For a cluster's tasks: each name in their working folder with its path here, and further variables.
+    ship: tuple[tuple[str, str], ...] = ()
+    environment: Mapping[str, str] = {}
 
     # The most input for one task. Large tasks combine more, and leave fewer runs to merge.
     split_size: int = 512 << 20
@@ -34,9 +40,17 @@ class Options(NamedTuple):
     # Seconds that a failure waits for one in earlier input.
     grace: float = 3.0
     may_fork: bool = True
+    # About how many pieces a task of a cluster's shuffle sends or receives.
+    fan: int = 32
+
+    @property
+    def is_on_cluster(self) -> bool:
+        return self.engine is not None and self.engine != "local"
 
     @property
     def worker_count(self) -> int:
+        if self.is_on_cluster:
+            return self.workers or 1
         return workers_within(self.memory, self.workers or _core_count())
 
 

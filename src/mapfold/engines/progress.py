@@ -92,7 +92,7 @@ class Progress:
     def __init__(self, scratch: str, is_wanted: bool, observer: Observer | None = None) -> None:
         self.stages: list[StageReport] = []
         self._draws, self._observer = is_wanted and _has_terminal(), observer
-        self._is_live = self._draws or observer is not None
+        self.is_live = self._draws or observer is not None
         self._scratch = scratch
         self._first_draw, self._next_refresh = monotonic() + _QUIET_SECONDS, 0.0
         self._line: StatusLine | None = None
@@ -114,7 +114,7 @@ class Progress:
         self._update(bytes=self._done + size, is_finished=False)
         self._notify()
         try:
-            with meter.listening(self.advance if self._is_live else None):
+            with meter.listening(self.advance if self.is_live else None):
                 yield
         finally:
             self._erase()
@@ -149,7 +149,7 @@ class Progress:
     @contextmanager
     def watching(self) -> Iterator[Gauges]:
         """Gauges for some tasks that run elsewhere. If they fail, what they read does not count."""
-        self._gauges = Gauges(unique_path(self._scratch, "gauges") if self._is_live else None)
+        self._gauges = Gauges(unique_path(self._scratch, "gauges") if self.is_live else None)
         try:
             yield self._gauges
             self._done += self._gauges.total()
@@ -161,7 +161,7 @@ class Progress:
         self.refresh()
 
     def refresh(self) -> None:
-        if not self._is_live or (now := monotonic()) < self._next_refresh:
+        if not self.is_live or (now := monotonic()) < self._next_refresh:
             return
         self._next_refresh = now + _SECONDS_BETWEEN_DRAWS
         done = min(self._done + self._gauges.total(), self._current.bytes)

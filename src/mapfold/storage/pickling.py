@@ -9,6 +9,7 @@ import io
 import marshal
 import pickle
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from types import CodeType, FunctionType
@@ -32,14 +33,32 @@ def dumps(value: object) -> bytes:
 
 def dumps_with_code(value: object) -> tuple[bytes, dict[int, bytes]]:
     """Pickle for a spawned worker. Also gives the class definitions that it must `adopt` first."""
+    return _dump(_cloud_pickler(with_tokens=False), value), class_definitions()
+
+
+class CodePickler:
+    """Pickles as `dumps_with_code` does, except whatever `reduced` gives a reduction for."""
+
+    def __init__(self, reduced: Callable[[Any], Any]) -> None:
+        class Pickler(_cloud_pickler(with_tokens=False)):  # type: ignore[misc]
+            def reducer_override(self, value: Any) -> Any:
+                own = reduced(value)
+                return super().reducer_override(value) if own is NotImplemented else own
+
+        self._pickler = Pickler
+
+    def dumps(self, value: object) -> bytes:
+        return _dump(self._pickler, value)
+
+
+def class_definitions() -> dict[int, bytes]:
     pickler = _cloud_pickler(with_tokens=False)
-    data = _dump(pickler, value)
     definitions = {}
     for token, kind in list(_classes.items()):
         # It may be left from another job. If this one needs it, loading the token says so.
         with suppress(Exception):
             definitions[token] = _dump(pickler, (kind, kind.__qualname__))
-    return data, definitions
+    return definitions
 
 
 def adopt(definitions: dict[int, bytes]) -> None:

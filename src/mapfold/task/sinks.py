@@ -20,6 +20,7 @@ class RunSink(NamedTuple):
     combiner: Step | None = None
     observed: int | None = None
     leading_keys: int | None = None
+    is_partitioned: bool = False
 
     @property
     def kind(self) -> str:

@@ -3,6 +3,7 @@
 import os
 import sys
 from argparse import Action, ArgumentParser, Namespace
+from binascii import crc32
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from io import BytesIO
 from typing import IO, TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
@@ -30,6 +31,15 @@ class Launch(NamedTuple):
     def from_anywhere(self, path: str) -> str:
         """A path as it was typed, made to hold in the tasks' working folder."""
         return path if os.getcwd() == self.folder else os.path.join(self.folder, os.curdir, path)
+
+    def file_argument(self, path: str) -> str:
+        """As `from_anywhere`, or the copy that a cluster's worker was sent."""
+        copy = self.name_of_copy(path)
+        return os.path.abspath(copy) if os.path.exists(copy) else self.from_anywhere(path)
+
+    @staticmethod
+    def name_of_copy(path: str) -> str:
+        return os.path.join(f".argument-{crc32(os.fsencode(path)):08x}", os.path.basename(path.rstrip("/")))
 
     def as_typed(self, path: str) -> str:
         return path.removeprefix(os.path.join(self.folder, os.curdir, ""))
@@ -187,9 +197,9 @@ class MRJob:
         self.options.step_num, launch = self._task or (0, self._launch)
         for name in self._file_arguments:
             if isinstance(given := getattr(self.options, name), list):
-                setattr(self.options, name, list(map(launch.from_anywhere, given)))
+                setattr(self.options, name, list(map(launch.file_argument, given)))
             elif given:
-                setattr(self.options, name, launch.from_anywhere(given))
+                setattr(self.options, name, launch.file_argument(given))
 
     def _file_paths(self) -> Iterator[str]:
         for name in self._file_arguments:

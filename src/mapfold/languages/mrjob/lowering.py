@@ -15,11 +15,11 @@ from mapfold.plan.operations.jobs import job_plan
 class Lowering:
     """`reason_to_stay` says why the whole job must run in the calling process, if it must."""
 
-    def __init__(self, job: MRJob, jobconf: dict[str, object], scratch: str | None) -> None:
+    def __init__(self, job: MRJob, jobconf: dict[str, object]) -> None:
         self.phases = phases_of(job)
         links = wiring.links_of(job, self.phases)
         self.parts = [
-            Part(job._launch, index, phase.number, links[index], links[index + 1], scratch)
+            Part(job._launch, index, phase.number, links[index], links[index + 1])
             for index, phase in enumerate(self.phases)
         ]
         self.reason_to_stay: str | None = None

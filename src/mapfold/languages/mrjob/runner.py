@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Self
 
-from mapfold.api.configuration import in_force, in_one_process, override, settings
+from mapfold.api.configuration import in_force, in_one_process, override, settings, to_ship
 from mapfold.api.flags import SETTING_FLAGS
-from mapfold.engines.driver import Report, driving
+from mapfold.engines.driver import Report, driving, refusal_on_cluster
 from mapfold.engines.options import Options
 from mapfold.errors import UsageError, brief
 from mapfold.languages.mrjob import inputs, rows, surroundings
 from mapfold.languages.mrjob.compat import as_environment
-from mapfold.languages.mrjob.job import MRJob
+from mapfold.languages.mrjob.job import Launch, MRJob
 from mapfold.languages.mrjob.lowering import Lowering
 from mapfold.storage.commit import output_folder
 from mapfold.storage.scratch import scratch_folder
@@ -108,13 +108,19 @@ class Runner:
         archives = [*job.archives(), *given.upload_archives]
         for path in job._file_paths():
             surroundings.require_file(path)
+        variables = {**as_environment(jobconf), **dict(given.cmdenv)}
+        ship = [*self._settings.get("ship", ())]
+        ship += ((Launch.name_of_copy(path), os.path.abspath(path)) for path in job._file_paths())
         with ExitStack() as stack:
-            stack.enter_context(surroundings.environment({**as_environment(jobconf), **dict(given.cmdenv)}))
+            stack.enter_context(surroundings.environment(variables))
             if linked or archives:
                 stack.enter_context(surroundings.working_folder(self._folder, linked, archives))
-            stack.enter_context(override(**self._settings))
-            lowering = Lowering(job, jobconf, self._settings.get("scratch"))
+                ship += to_ship(os.listdir())
+            stack.enter_context(override(**self._settings | {"environment": variables, "ship": tuple(ship)}))
+            lowering = Lowering(job, jobconf)
             if lowering.reason_to_stay:
+                if Options(**in_force()).is_on_cluster:
+                    raise refusal_on_cluster(lowering.reason_to_stay)
                 stack.enter_context(in_one_process())
             yield lowering, Options(**in_force())
 

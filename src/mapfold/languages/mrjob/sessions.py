@@ -10,6 +10,7 @@ from mapfold.languages.mrjob.phases import Phase, phases_of, protocol_of
 from mapfold.languages.mrjob.wiring import Link
 from mapfold.plan.nodes import Session
 from mapfold.runtime.counters import increment
+from mapfold.storage.allowance import allowance
 
 Pairs = Iterator[rows.Pair]
 
@@ -22,7 +23,6 @@ class Part(NamedTuple):
     number: int
     before: Link
     after: Link
-    scratch: str | None
 
     @property
     def counter(self) -> str:
@@ -60,7 +60,7 @@ class Part(NamedTuple):
     ) -> tuple[None, rows.Method, Callable[[], Pairs]]:
         from mapfold.languages.mrjob.commands import Command
 
-        command = Command(phase, self.before.sorts_values, self.scratch)
+        command = Command(phase, self.before.sorts_values, allowance().scratch)
 
         def closing() -> Pairs:
             if phase.part("_cmd"):

@@ -1,0 +1,244 @@
+"""Spark as a `backend.Backend`. A parcel is a partition of an RDD that is persisted on executors' disks.
+
+Pieces move by Spark's shuffle. Reports come back through an accumulator, as each task ends.
+"""
+
+import os
+import pickle
+import re
+import sys
+import threading
+import weakref
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import islice
+from queue import SimpleQueue
+from typing import Any, NamedTuple
+
+from mapfold.engines.cluster import hosting
+from mapfold.engines.cluster.backend import Job, News, requests_by_parcel
+from mapfold.engines.cluster.parcels import REPORT, Chunk, pieces_of
+from mapfold.errors import ClusterError, MapfoldError
+from mapfold.storage.formats.extras import import_extra
+
+pyspark = import_extra("pyspark", "spark", "a Spark cluster")
+
+_ON_THIS_MACHINE = r"local[-\[].*|spark://(localhost|127\.[\d.]+):\d+"
+_MOST_SURVEYED = 256
+
+
+class _Persisted:
+    """An RDD of parcels, which stays on disk until nothing refers to this."""
+
+    def __init__(self, rdd: Any, unused: deque[Any]) -> None:
+        self.rdd = rdd.persist(pyspark.StorageLevel.DISK_ONLY)
+        # A finalizer may run in the middle of another call to the JVM, so it only takes note.
+        weakref.finalize(self, unused.append, rdd)
+
+
+class _Partition(NamedTuple):
+    parcels: _Persisted
+    number: int
+
+
+class _Appending:
+    """How an accumulator adds up: in a task it is a list, and in the driver an `_Inbox`."""
+
+    def zero(self, _: object) -> list[Any]:
+        return []
+
+    def addInPlace(self, total: Any, more: list[Any]) -> Any:
+        total.extend(more)
+        return total
+
+
+class _Inbox:
+    """Passes on each job's first report. Later ones are from a parcel that was lost, and made again."""
+
+    def __init__(self, first: int, count: int, news: SimpleQueue[News]) -> None:
+        self.awaited, self._first, self._news = set(range(count)), first, news
+
+    def extend(self, reports: Iterable[tuple[int, bytes | BaseException]]) -> None:
+        for index, report in reports:
+            with suppress(KeyError):
+                self.awaited.remove(index)
+                self._news.put(
+                    (self._first + index, pickle.loads(report) if isinstance(report, bytes) else report)
+                )
+
+
+def _disk() -> str | None:
+    folders = [each for each in os.environ.get("SPARK_LOCAL_DIRS", "").split(",") if each]
+    return folders[os.getpid() % len(folders)] if folders else None
+
+
+def _carry_out(orders: Any, blobs: Any, reports: Any, index: int, records: Iterator[Any]) -> Iterator[Chunk]:
+    """Without broadcast `orders`, the partition holds its own. Otherwise it holds the pieces."""
+    order = orders.value[index] if orders else [*records][0]
+    pieces = (chunk for _, chunk in records)
+    for chunk in hosting.carry_out(order, pieces, lambda name: blobs[name].value, _disk()):
+        if chunk[1] == REPORT and reports is not None:
+            reports.add([(index, chunk[2])])
+        yield chunk
+
+
+def _cut(requests: Any, index: int, parcel: Iterator[Chunk]) -> Iterator[Any]:
+    if own := requests.value.get(index):
+        yield from pieces_of(parcel, pickle.loads(own), _disk())
+    deque(parcel, 0)  # Spark reuses only a Python worker that has read all its input.
+
+
+def _slice(start: int, end: int, parcel: Iterator[Chunk]) -> list[Chunk]:
+    chunks = list(islice(parcel, start, end))
+    deque(parcel, 0)
+    return chunks
+
+
+def _last(parcel: Iterator[Chunk]) -> list[bytes]:
+    return [deque(parcel, 1)[0][2]]
+
+
+class OnSpark:
+    name = "Spark"
+    jobs_per_slot = sys.maxsize
+
+    def __init__(self, engine: Any) -> None:
+        self._engine = engine
+        self._unused: deque[Any] = deque()
+        self._surveys: dict[int, list[Any]] = {}
+        with _explained(f"cannot connect to Spark at {engine}"):
+            self._context = _context_for(engine)
+        if not self.is_open:
+            raise ClusterError("the SparkSession has been stopped")
+
+    @property
+    def is_open(self) -> bool:
+        return self._context._jsc is not None and not self._context._jsc.sc().isStopped()
+
+    def ask_workers(self, expression: str) -> list[Any]:
+        """Spark cannot address a worker, so it runs as many tasks as it has slots, whenever that changes."""
+        if (slots := self.slots()) not in self._surveys:
+            count = min(slots, _MOST_SURVEYED)
+            with _explained():
+                self._surveys[slots] = (
+                    self._context.parallelize([expression] * count, count).map(eval).collect()
+                )
+        return self._surveys[slots]
+
+    def slots(self) -> int:
+        return int(self._context.defaultParallelism)
+
+    def memory_per_slot(self) -> int | None:
+        return None
+
+    def share(self, data: bytes) -> Any:
+        with _explained():
+            return self._context.broadcast(data)
+
+    def prepare(self, jobs: Sequence[Job], reports: Any = None) -> Sequence[_Partition]:
+        self.end_job("")
+        context, orders = self._context, [job.order for job in jobs]
+        blobs = {name: blob for job in jobs for name, blob in job.blobs.items()}
+        requests: dict[_Persisted, dict[int, bytes]] = {}
+        for (parcels, number), some in requests_by_parcel(jobs):
+            requests.setdefault(parcels, {})[number] = pickle.dumps(some)
+        with _explained():
+            if requests:
+                cuts = [
+                    parcels.rdd.mapPartitionsWithIndex(partial(_cut, context.broadcast(table)))
+                    for parcels, table in requests.items()
+                ]
+                inputs = (context.union(cuts) if cuts[1:] else cuts[0]).partitionBy(len(jobs), int)
+            else:
+                inputs = context.parallelize(orders, len(orders))
+            work = partial(_carry_out, context.broadcast(orders) if requests else None, blobs, reports)
+            parcels = _Persisted(inputs.mapPartitionsWithIndex(work).setName("mapfold"), self._unused)
+        return [_Partition(parcels, number) for number in range(len(jobs))]
+
+    def start(self, jobs: Sequence[Job], first: int, news: SimpleQueue[News], is_watched: bool) -> "_Batch":
+        inbox = _Inbox(first, len(jobs), news)
+        return _Batch(
+            self._context, self.prepare(jobs, self._context.accumulator(inbox, _Appending())), inbox
+        )
+
+    def fetch(self, handle: _Partition, start: int, end: int) -> list[Chunk]:
+        with _explained():
+            return list(
+                self._context.runJob(handle.parcels.rdd, partial(_slice, start, end), [handle.number])
+            )
+
+    def end_job(self, job: str) -> None:
+        while self._unused and self.is_open:
+            self._unused.pop().unpersist()
+
+
+class _Batch:
+    """One Spark job, which a thread waits for."""
+
+    def __init__(self, context: Any, handles: Sequence[_Partition], inbox: _Inbox) -> None:
+        self.handles, self._context, self._inbox = handles, context, inbox
+        self._tag = f"mapfold-{os.urandom(8).hex()}"
+        self._thread = threading.Thread(target=self._run, args=(handles[0].parcels.rdd,), daemon=True)
+        self._thread.start()
+
+    def abandon(self, index: int) -> None:
+        """Spark stops only whole jobs."""
+
+    def end(self) -> None:
+        is_cut_short, self.handles = bool(self._inbox.awaited), []
+        self._inbox.awaited.clear()
+        # The job may not have been submitted yet, so one cancellation may find nothing.
+        with suppress(Exception):
+            while is_cut_short and self._thread.is_alive():
+                self._context.cancelJobsWithTag(self._tag)
+                self._thread.join(0.1)
+
+    def _run(self, rdd: Any) -> None:
+        try:
+            with _explained():
+                self._context.addJobTag(self._tag)
+                self._context.setJobDescription("mapfold")
+                rdd._jrdd.count()  # in the JVM: Python's `count` would read every parcel back
+                # A task that found its parcel already on disk has not reported.
+                if silent := sorted(self._inbox.awaited):
+                    self._inbox.extend(zip(silent, self._context.runJob(rdd, _last, silent), strict=True))
+        except BaseException as error:
+            self._inbox.extend((index, error) for index in sorted(self._inbox.awaited))
+
+
+def _context_for(engine: Any) -> Any:
+    if isinstance(engine, pyspark.SparkContext):
+        return engine
+    if not isinstance(engine, str):
+        if "connect" in type(engine).__module__:
+            raise ClusterError(
+                "a Spark Connect session has no RDDs: give a classic session or a master's URL"
+            )
+        return engine.sparkContext
+    settings = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
+    if re.fullmatch(_ON_THIS_MACHINE, engine):
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        if not os.environ.get("SPARK_LOCAL_IP"):
+            settings |= {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
+    wanted = pyspark.SparkConf().setMaster(engine).setAppName("mapfold").setAll(list(settings.items()))
+    context = pyspark.SparkContext.getOrCreate(wanted)
+    if context.master != engine:
+        raise ClusterError(f"this process already uses Spark at {context.master}, and can have only one")
+    return context
+
+
+@contextmanager
+def _explained(what: str = "the Spark cluster could not run the job") -> Iterator[None]:
+    """Say what the JVM said, without its stack."""
+    try:
+        yield
+    except MapfoldError:
+        raise
+    except Exception as error:
+        lines = str(error).partition("Driver stacktrace:")[0].splitlines()
+        said = [
+            line for line in lines if line.strip() and not line.startswith(("\t", " ", "An error occurred"))
+        ]
+        raise ClusterError(f"{what}: {' '.join(said[:6]).removeprefix(': ') or repr(error)}") from None
