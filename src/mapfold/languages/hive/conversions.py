@@ -58,7 +58,7 @@ def cast(value: Expression, type: DataType) -> Expression:
         return call(_INTERVAL_TEXT[value.type], STRING, value)
     if value.type == ANY and type.is_nested:
         return from_python(value, type)
-    if (is_time(value.type) and type.is_number) or (value.type.is_number and is_time(type)):
+    if (value.type == DATE and type.is_number) or (value.type.is_number and is_time(type)):
         advice = "use unix_timestamp or from_unixtime"
         raise StatementError(f"Hive does not cast {type_name(value.type)} to {type_name(type)}: {advice}")
     try:

@@ -12,6 +12,9 @@ from mapfold.languages.hive.namespace import Namespace
 from mapfold.languages.hive.session import Session
 from mapfold.languages.hive.syntax.scripts import statements
 from mapfold.languages.relational import running
+from mapfold.languages.relational.datatypes import ANY
+from mapfold.languages.relational.expressions import call
+from mapfold.languages.relational.python_values import to_python
 from mapfold.languages.scripts import Source
 
 
@@ -44,4 +47,5 @@ def _last_result(session: Session, script: str) -> Dataset[Any]:
     if result is None:
         return from_records([])
     row = namedtuple("Row", [column.name for column in result.relation.columns], rename=True)  # type: ignore[misc]
-    return running.dataset(result.relation).map(lambda values: row(*values))
+    values = map(to_python, result.relation.columns)
+    return running.lines(result.relation, call(row, ANY, *values, strict=False, pure=False))

@@ -27,7 +27,6 @@ _FIXED = {
     "hive.default.fileformat": "textfile",
     "hive.exec.default.partition.name": "__hive_default_partition__",
     "hive.lazysimple.extended_boolean_literal": "false",
-    "hive.strict.timestamp.conversion": "true",
     "hive.transform.escape.input": "false",
     "textinputformat.record.delimiter": "\\n",
 }

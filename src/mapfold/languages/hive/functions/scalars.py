@@ -32,6 +32,12 @@ def _extreme(
     return call(choose, values[0].type, *values)
 
 
+def _user() -> Expression:
+    import getpass
+
+    return literal(getpass.getuser())
+
+
 def _cast(type: DataType, value: Expression) -> Expression:
     return cast(value, type)
 
@@ -46,11 +52,14 @@ FUNCTIONS: dict[str, Builder] = {
         asserted, BOOLEAN, as_condition(condition), strict=False, pure=False
     ),
     "coalesce": _coalesce,
+    "current_user": _user,
     "greatest": partial(_extreme, max),
     "if": lambda condition, yes, no: case([condition], [yes, no]),
+    "ifnull": _coalesce,
     "isnotnull": lambda value: Not(IsNull(value)),
     "isnull": lambda value: IsNull(value),
     "least": partial(_extreme, min),
+    "logged_in_user": _user,
     "nullif": lambda value, other: case([compare("=", value, other)], [null(), value]),
     "nvl": _coalesce,
     "rand": lambda: call(random_fraction, DOUBLE, pure=False),

@@ -95,9 +95,10 @@ def _elt(position: Expression, first: Expression, *others: Expression) -> Expres
 
 
 def _format_number(number: Expression, places: Expression) -> Expression:
+    held = to_python(as_number(number))
     if places.type == STRING:
-        raise unsupported("a pattern", advice="give a number of places")
-    return call(numbers.with_commas, STRING, to_python(as_number(number)), as_argument(places, INT))
+        return call(numbers.in_pattern, STRING, held, places)
+    return call(numbers.with_commas, STRING, held, as_argument(places, INT))
 
 
 def _printf(template: Expression, *values: Expression) -> Expression:

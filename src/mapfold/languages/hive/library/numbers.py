@@ -9,6 +9,7 @@ from mapfold.languages.relational.library import maths
 from mapfold.languages.relational.library.numbers import decimal_text, double_text, rescale, wrap
 from mapfold.plan.chains import row_logic
 
+_NUMBER_PATTERN = re.compile(r"([$€£¥]?)([#,]*[0,]*[#0])(?:\.(0*)(#*))?(%?)")
 _SPECIFIER = re.compile(r"%(?:([0-9]+)\$)?([-#+ 0,(]*)([0-9]*)(?:\.([0-9]+))?(.?)", re.DOTALL)
 
 
@@ -110,6 +111,26 @@ def with_commas(number: Any, places: int) -> str | None:
     if places < 0:
         raise UsageError("format_number needs a number of places that is not negative")
     return f"{Decimal(number):,.{places}f}"
+
+
+def in_pattern(number: Any, pattern: str) -> str:
+    """The digits, commas, point and percent sign of Java's `DecimalFormat`.
+
+    >>> in_pattern(1234.5, "#,##0.00"), in_pattern(0.256, "#.#%"), in_pattern(0.5, "#.00")
+    ('1,234.50', '25.6%', '.50')
+    """
+    from decimal import Decimal
+
+    if not (parts := _NUMBER_PATTERN.fullmatch(pattern)):
+        raise UsageError(f"format_number: the pattern {pattern!r} is not supported")
+    before, whole, zeros, optional, after = parts.groups("")
+    size = Decimal(number * 100 if "%" in after else number).copy_abs()
+    digits, _, fraction = f"{size:.{len(zeros + optional)}f}".partition(".")
+    digits = digits.lstrip("0").zfill(whole.count("0") or int(not zeros))
+    if "," in whole:
+        digits = re.sub(rf"(?<=\d)(?=(\d{{{len(whole.rpartition(',')[2])}}})+$)", ",", digits)
+    fraction = fraction.rstrip("0").ljust(len(zeros), "0")
+    return f"{'-' * (number < 0)}{before}{digits}{'.' * bool(fraction)}{fraction}{after}"
 
 
 def printf(template: str | None, *values: Any) -> str | None:

@@ -121,14 +121,13 @@ class Binder:
         if type(node) in _COMPARISONS:
             return self._comparison(_COMPARISONS[type(node)], node)
         if not (rule := _RULES.get(type(node))):
-            raise refusal(node, "*" if isinstance(node, exp.Star) else None)
+            raise refusal(node)
         build, *handled = rule
         require_only(node, "this", *handled)
         return build(self, node)
 
     def _column(self, node: exp.Expr) -> Expression:
-        assert isinstance(node, exp.Column)
-        if node.is_star:
+        if node.is_star or not isinstance(node, exp.Column):
             raise StatementError("* may only stand in SELECT, or as a function's arguments")
         parts = [part.name.lower() for part in node.parts]
         if parts[0] in self.preferred and (len(parts) == 1 or self.preferred[parts[0]].type.is_nested):
@@ -159,8 +158,6 @@ class Binder:
         return collections.field_named(self.bind(node.this), node.expression.name.lower())
 
     def _cast(self, node: exp.Expr) -> Expression:
-        if "type" not in node.meta:
-            raise refusal(node, "::", "use CAST")
         value = cast(self.bind(node.this), node.meta["type"])
         if node.meta.get("is_literal") and constant(value) is None:
             raise StatementError(f"{node.this.name!r} is not a valid {value.type}")
@@ -254,6 +251,7 @@ _RULES: dict[type, tuple[Callable[[Binder, exp.Expr], Expression], *tuple[str, .
     exp.Boolean: (lambda binder, node: literal(node.this),),
     exp.Interval: (lambda binder, node: literals.interval(binder.bind(node.this), node.text("unit")), "unit"),
     exp.Column: (Binder._column, "table", "db", "catalog"),
+    exp.Star: (Binder._column,),
     exp.Paren: (lambda binder, node: binder.bind(node.this),),
     exp.Tuple: (lambda binder, node: collections.struct(*map(binder.bind, node.expressions)), "expressions"),
     exp.Dot: (Binder._dot, "expression"),
@@ -261,7 +259,7 @@ _RULES: dict[type, tuple[Callable[[Binder, exp.Expr], Expression], *tuple[str, .
         lambda binder, node: collections.item_at(binder.bind(node.this), binder.bind(node.expressions[0])),
         "expressions",
     ),
-    exp.Cast: (Binder._cast, "to"),
+    exp.Cast: (Binder._cast,),
     exp.Neg: (lambda binder, node: negated(binder.bind(node.this)),),
     exp.BitwiseNot: (lambda binder, node: arithmetic("^", binder.bind(node.this), Literal(-1, TINYINT)),),
     exp.DPipe: (_concatenation, "expression"),

@@ -1,6 +1,6 @@
 """GROUP BY, and the expressions that are computed for each group."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from itertools import combinations, product
 
@@ -8,7 +8,15 @@ from sqlglot import exp
 
 from mapfold.languages.hive.errors import StatementError
 from mapfold.languages.hive.planning.binding import Binder
-from mapfold.languages.hive.planning.nodes import bare_name, function_name, own_nodes, require_only, unwrapped
+from mapfold.languages.hive.planning.nodes import (
+    bare_name,
+    function_name,
+    has_subquery,
+    own_nodes,
+    require_only,
+    shape_of,
+    unwrapped,
+)
 from mapfold.languages.hive.planning.summaries import is_aggregate, summary
 from mapfold.languages.relational import operators
 from mapfold.languages.relational.datatypes import BIGINT, INT, array
@@ -20,12 +28,11 @@ Sets = list[tuple[int, ...]]
 
 
 class GroupBinder(Binder):
-    """Its expressions read keys and aggregates. `key_of` binds an item of GROUP BY."""
+    """Its expressions read keys and aggregates. `meant` gives what an item of GROUP BY stands for."""
 
-    def __init__(
-        self, rows: Binder, group: exp.Expr | None, key_of: Callable[[exp.Expr], Expression]
-    ) -> None:
-        self._rows, self._key_of = rows, key_of
+    def __init__(self, rows: Binder, group: exp.Expr | None, meant: Callable[[exp.Expr], exp.Expr]) -> None:
+        self._rows, self._meant = rows, meant
+        self._shapes: dict[Hashable, Expression] = {}
         self._keys: dict[Expression, Column] = {}
         self._aggregates: dict[Aggregation, Column] = {}
         self._sets = self._sets_of(group) if group else None
@@ -48,15 +55,19 @@ class GroupBinder(Binder):
         if bare_name(node) == "grouping__id":
             return self._grouping(range(len(self._keys)))
         if function_name(node) == "grouping":
-            values = self._rows.arguments(node.expressions)
+            values = list(map(self._over_rows, node.expressions))
             if not values or not set(values) <= set(self._keys):
                 raise StatementError("grouping takes expressions that are in GROUP BY")
             return self._grouping([list(self._keys).index(value) for value in values])
         if self._may_be_key(node):
             with suppress(StatementError):
-                if key := self._keys.get(self._rows.bind(node)):
+                if key := self._keys.get(self._over_rows(node)):
                     return key
         return super()._bind(node)
+
+    def _over_rows(self, node: exp.Expr) -> Expression:
+        known = None if has_subquery(node) else self._shapes.get(shape_of(node, self._rows.bind))
+        return known or self._rows.bind(node)
 
     def _may_be_key(self, node: exp.Expr) -> bool:
         parts = list(own_nodes(node))
@@ -105,6 +116,8 @@ class GroupBinder(Binder):
         return [sum(chosen, ()) for size in sizes for chosen in combinations(units, size)]
 
     def _position(self, node: exp.Expr) -> int:
-        value = self._key_of(unwrapped(node))
+        value = self._over_rows(node := self._meant(unwrapped(node)))
+        if not has_subquery(node):
+            self._shapes[shape_of(node, self._rows.bind)] = value
         self._keys.setdefault(value, Column(value.name if isinstance(value, Column) else "key", value.type))
         return list(self._keys).index(value)

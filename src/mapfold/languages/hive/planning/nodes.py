@@ -1,23 +1,23 @@
 """Reading sqlglot's nodes, so that none of their parts is overlooked."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from sqlglot import exp
 
 from mapfold.errors import UsageError
+from mapfold.languages.hive.datatypes import type_name
 from mapfold.languages.hive.errors import StatementError, unsupported
 
 _CLAUSES = {
-    "sample": "TABLESAMPLE",
-    "pivots": "PIVOT",
     "recursive": "WITH RECURSIVE",
     "method": "NATURAL JOIN",
     "by_name": "BY NAME",
     "on": "DISTINCT ON",
     "except_": "* EXCEPT",
-    "connect": "CONNECT BY",
-    "limit_options": "LIMIT with PERCENT or TIES",
+    "exclude": "EXCLUDE",
+    "version": "FOR SYSTEM_TIME",
     "all": "GROUP BY ALL",
     "catalog": "a name of more than two parts",
 }
@@ -76,6 +76,20 @@ def terms_of(node: exp.Expr, kind: type[exp.Binary]) -> list[exp.Expr]:
 def own_nodes(node: exp.Expr) -> Iterator[exp.Expr]:
     """It and all under it, but nothing inside a subquery."""
     return node.walk(prune=lambda each: isinstance(each, exp.Query))
+
+
+def shape_of(node: Any, identify: Callable[[exp.Column], Hashable]) -> Hashable:
+    """Equal for expressions that are written alike, even if they call a function that may be random."""
+    if isinstance(node, list):
+        return tuple(shape_of(each, identify) for each in node)
+    if not isinstance(node, exp.Expr):
+        return node or None
+    node = unwrapped(node)
+    if isinstance(node, exp.Column):
+        return identify(node)
+    parts = {**node.args, "this": name} if (name := function_name(node)) else node.args
+    target = type_name(node.meta["type"]) if isinstance(node, exp.Cast) else None
+    return node.key, target, *((key, shape_of(part, identify)) for key, part in sorted(parts.items()))
 
 
 def has_subquery(node: exp.Expr) -> bool:

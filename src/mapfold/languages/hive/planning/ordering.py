@@ -64,6 +64,9 @@ def limited(planner: "Planner", query: exp.Expr, relation: Relation) -> Relation
         if offset := query.args.get("offset"):
             raise refusal(offset, "OFFSET without LIMIT")
         return relation
+    for name in ("where", "group", "having", "qualify", *CLAUSES[:4]):
+        if (clause := query.args.get(name)) and (offset_of(clause) or 0) > (offset_of(limit) or 0):
+            raise StatementError("LIMIT must come last", offset_of(limit))
     return Limit(
         relation, *(_count(planner, clause) for clause in (limit, query.args.get("offset")) if clause)
     )

@@ -1,6 +1,7 @@
 """One SELECT, clause by clause."""
 
 import re
+from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from sqlglot import exp
@@ -13,10 +14,12 @@ from mapfold.languages.hive.planning.nodes import (
     bare_name,
     blaming,
     function_name,
+    has_subquery,
     own_nodes,
     position_of,
     refusal,
     require_only,
+    shape_of,
 )
 from mapfold.languages.hive.planning.ordering import CLAUSES, arranged, items_of, limited, ordering
 from mapfold.languages.hive.planning.scopes import Entry, Outer, Scope, entries_for
@@ -50,6 +53,10 @@ def _value(item: exp.Expr) -> exp.Expr:
     return item.this if isinstance(item, exp.Alias | exp.Aliases) else item
 
 
+def _spelling(node: exp.Expr) -> Hashable:
+    return shape_of(node, lambda column: tuple(part.name.lower() for part in column.parts))
+
+
 class Select:
     def __init__(self, planner: "Planner", node: exp.Expr, outer: Outer | None) -> None:
         require_only(node, *_HANDLED, *CLAUSES)
@@ -62,6 +69,7 @@ class Select:
         }
         self._outputs: list[tuple[Column, Expression]] = []
         self._unselected: dict[Expression, Column] = {}  # what is only sorted by
+        self._by_shape: dict[Hashable, Column] = {}
 
     def relation(self) -> Relation:
         binder, first = self._binder(), self._node.expressions[0]
@@ -97,10 +105,8 @@ class Select:
             *filter(None, [clauses.get("qualify")]),
         ]
         if clauses.get("group") or clauses.get("having") or any(map(has_aggregate, computed)):
-            self._rows.aliases = self._aliases
             with blaming(clauses.get("group") or self._node):
-                binder = GroupBinder(self._rows, clauses.get("group"), self._key)
-            self._rows.aliases = {}
+                binder = GroupBinder(self._rows, clauses.get("group"), self._grouped_by)
         if having := clauses.get("having"):
             binder.aliases = self._aliases
             binder.restrict(having.this)
@@ -108,14 +114,17 @@ class Select:
         binder.named_windows = {window.name.lower(): window for window in clauses.get("windows") or ()}
         return binder
 
-    def _key(self, node: exp.Expr) -> Expression:
-        """To Hive a number here is a constant. Taking it for a position differs only where Hive would fail."""
+    def _grouped_by(self, node: exp.Expr) -> exp.Expr:
+        """What an item of GROUP BY stands for. Hive takes no alias, and a number for a constant, and so
+        fails wherever this reading would give another answer."""
         items, position = self._node.expressions, position_of(node) or 0
+        if (name := bare_name(node)) in self._aliases and not self._rows.scope.find([name]):
+            return self._aliases[name]
         if 1 <= position <= len(items) and not any(item.is_star for item in items[:position]):
             chosen = _value(items[position - 1])
             if not has_aggregate(chosen) and not chosen.find(exp.Window):
-                node = chosen
-        return self._rows.bind(node)
+                return chosen
+        return node
 
     def _add_outputs(self, binder: Binder, item: exp.Expr) -> None:
         if isinstance(item, exp.Aliases):
@@ -133,7 +142,9 @@ class Select:
             or (node.name if isinstance(node, exp.Column | exp.Dot) else "")
             or f"_c{len(self._outputs)}"
         )
-        self._outputs.append((Column(name.lower(), value.type), value))
+        self._outputs.append((column := Column(name.lower(), value.type), value))
+        if not has_subquery(node):
+            self._by_shape[_spelling(node)] = column
 
     def _expanded(self, scope: Scope, item: exp.Expr) -> list[Entry] | None:
         """The columns of a star, or of a pattern in backticks."""
@@ -165,11 +176,11 @@ class Select:
 
     def _sort_value(self, binder: Binder, node: exp.Expr) -> Expression:
         """What is selected comes first, by its name or as the same expression, and then the input's columns."""
+        if not (bare_name(node) or has_subquery(node)) and (repeated := self._by_shape.get(_spelling(node))):
+            return repeated
         named = Scope(tuple(Entry("", column.name, value) for column, value in self._outputs))
-        repeats_an_item = not bare_name(node) and any(node == _value(item) for item in self._node.expressions)
-        if not repeats_an_item:
-            names = filter(None, map(bare_name, own_nodes(node)))
-            binder.preferred = {name: found[0] for name in names if (found := named.find([name]))}
+        names = filter(None, map(bare_name, own_nodes(node)))
+        binder.preferred = {name: found[0] for name in names if (found := named.find([name]))}
         value, binder.preferred = binder.bind(node), {}
         if isinstance(value, Literal):
             return value

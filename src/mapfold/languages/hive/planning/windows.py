@@ -90,6 +90,8 @@ def bind(binder: "Binder", node: exp.Expr) -> Expression:
         raise StatementError(
             "a window function may stand only in SELECT, QUALIFY or ORDER BY, and not inside another"
         )
+    if "partition_by" not in node.args and not node.args.get("alias"):
+        raise StatementError("OVER needs brackets, or a window's name")
     binder.named_windows = None
     try:
         return _bind(binder, node.this, _clauses(node, named))

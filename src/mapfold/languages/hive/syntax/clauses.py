@@ -26,6 +26,22 @@ _DELIMITERS = {
     "LINES TERMINATED BY": "line.delim",
     "NULL DEFINED AS": "serialization.null.format",
 }
+_FOREIGN = {
+    **{
+        phrase: phrase
+        for phrase in ("ILIKE", "SIMILAR TO", "FOR UPDATE", "CONNECT BY", "START WITH", "COLLATE")
+    },
+    **{
+        f"{word} (": word
+        for word in ("PIVOT", "UNPIVOT", "TRY_CAST", "MATCH_RECOGNIZE", "TABLESAMPLE", "UNNEST")
+    },
+    "ASOF JOIN": "ASOF JOIN",
+    "FETCH FIRST": "FETCH FIRST",
+    "FETCH NEXT": "FETCH NEXT",
+    "SELECT TOP": "TOP",
+    ": :": "casting with ::",
+    "- >": "the operator ->",
+}
 # By the last part of a Java class's name, in lower case.
 _SERDES = {
     "lazysimpleserde": "text",
@@ -79,7 +95,16 @@ class ClauseParser(HiveParser):
             raise unsupported(phrase, offset)
 
     def expected(self, what: str) -> NoReturn:
-        raise StatementError(f"expected {what}, but found {self.spelling(self._curr)}", self.offset)
+        self.fail(f"expected {what}, but found {self.spelling(self._curr)}")
+
+    def fail(self, message: str) -> NoReturn:
+        """If another dialect's construct is what stopped the parser, that is named."""
+        offset = self.offset
+        for index in range(min(self._index, len(self._tokens) - 1), max(self._index - 6, -1), -1):
+            self._retreat(index)
+            for phrase in filter(self.sees, _FOREIGN):
+                raise unsupported(_FOREIGN[phrase], self.offset)
+        raise StatementError(message, offset)
 
     def spelling(self, token: Token) -> str:
         return self.sql[token.start : token.end + 1][:40] if token else "the end of the statement"

@@ -49,7 +49,8 @@ class QueryParser(ClauseParser):
         "TRIM": lambda self: self._trim_arguments(),
     }
     NO_PAREN_FUNCTION_PARSERS: ClassVar[dict[str, Any]] = {
-        name: ClauseParser.NO_PAREN_FUNCTION_PARSERS[name] for name in ("ANY", "CASE")
+        "ANY": ClauseParser.NO_PAREN_FUNCTION_PARSERS["ANY"],
+        "CASE": lambda self: self._case(),
     }
     TABLE_ALIAS_TOKENS: ClassVar[set[TokenType]] = {TokenType.VAR, TokenType.IDENTIFIER, TokenType.VIEW}
     SUPPORTS_CROSS_NATURAL_JOIN_CONDITIONS = True
@@ -59,7 +60,7 @@ class QueryParser(ClauseParser):
             self.expected(message.partition(" ")[2])
         if message.startswith("Found multiple"):
             raise StatementError(message.replace("Found", "found"), token.start)
-        raise StatementError(f"syntax error at {self.spelling(self._curr)}", self.offset)
+        self.fail(f"syntax error at {self.spelling(self._curr)}")
 
     def query(self) -> exp.Expr:
         query = self._parse_select(nested=True, parse_subquery_alias=False) or self.expected("a query")
@@ -122,6 +123,30 @@ class QueryParser(ClauseParser):
         alias = exp.TableAlias(this=exp.to_identifier(name), columns=list(map(exp.to_identifier, columns)))
         return placed(exp.Lateral(this=function, outer=is_outer, alias=alias), offset)
 
+    def _parse_table_sample(self, as_modifier: bool = False) -> None:
+        self.refuse("TABLESAMPLE")
+
+    def _parse_join(self, *arguments: Any, **options: Any) -> exp.Join | None:
+        if self.sees("OUTER JOIN", "LEFT INNER", "RIGHT INNER", "FULL INNER", "LEFT CROSS", "RIGHT CROSS"):
+            self.expected("INNER, CROSS, LEFT, RIGHT or FULL JOIN")
+        return super()._parse_join(*arguments, **options)
+
+    def _parse_at_time_zone(self, this: exp.Expr | None) -> exp.Expr | None:
+        self.refuse("AT TIME ZONE")
+        return this
+
+    def _case(self) -> exp.Expr:
+        offset, branches = self._prev.start, list[exp.Expr]()
+        subject = None if self.sees("WHEN") else self.value()
+        while not branches or self.sees("WHEN"):
+            self.expect("WHEN")
+            condition = self.value()
+            self.expect("THEN")
+            branches.append(exp.If(this=condition, true=self.value()))
+        otherwise = self.value() if self.accept("ELSE") else None
+        self.expect("END")
+        return placed(exp.Case(this=subject, ifs=branches, default=otherwise), offset)
+
     def _parse_ordered(self, parse_method: Operand | None = None) -> exp.Ordered | None:
         """`nulls_first` is None unless it was written."""
         value = self.value()
@@ -159,6 +184,8 @@ class QueryParser(ClauseParser):
             return placed(_call(self.identifier()), offset)
         if self.accept("INTERVAL") or self._sees_bare_interval():
             return placed(self._interval(), offset)
+        if word in ("?", ":", "@", "$"):
+            raise unsupported("a query parameter", offset, "use a variable, as in ${name}")
         return self._parse_column()
 
     def _sees_bare_interval(self) -> bool:
