@@ -54,7 +54,7 @@ OPTION_SETS = {
     f"-inputformat {LIB}.NLineInputFormat "
     "-mapper cat -reducer NONE",
     "environment": "-D my.setting=7 -D fs.local.block.size=2000 -files sum.awk#alias "
-    f"-input 'text/{a, b}*' -cmdenv GIVEN=yes "
+    "-input 'text/{a,b}*' -cmdenv GIVEN=yes "
     "-mapper ./facts.sh -numReduceTasks 0",
     "lazy": "-input keyless.txt -mapper 'head -n 2' -numReduceTasks 6 -lazyOutput",
 }

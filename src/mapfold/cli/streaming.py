@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from mapfold.api.configuration import in_force
 from mapfold.cli import flags
@@ -113,14 +113,14 @@ def _parser() -> argparse.ArgumentParser:
     parser.allow_abbrev = False
     parser.error = _refuse  # type: ignore[method-assign]
 
-    def add(names: str, value: str, text: str = argparse.SUPPRESS, **details: object) -> None:
+    def add(names: str, value: str, text: str = argparse.SUPPRESS, **details: Any) -> None:
         # Hadoop takes its flags with one dash or two.
         spellings = [dashes + name for name in names.split() for dashes in ("-", "--")]
-        shown = {"metavar": value} if value else {"action": "store_true"}
-        parser.add_argument(*spellings, help=text, **shown, **details)  # type: ignore[arg-type]
+        shown: dict[str, Any] = {"metavar": value} if value else {"action": "store_true"}
+        parser.add_argument(*spellings, help=text, **shown, **details)
 
-    many = {"action": "extend", "nargs": "+", "default": []}
-    repeated = {"action": "append", "default": []}
+    many: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
+    repeated: dict[str, Any] = {"action": "append", "default": []}
     add("input", "PATH", "files, folders or globs, with commas between them", required=True, **many)
     add("output", "DIR", "a folder that does not exist yet", required=True)
     add("mapper", "COMMAND", "run without a shell")

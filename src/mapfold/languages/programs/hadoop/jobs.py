@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mapfold.engines.driver import Driver, Report, driving
 from mapfold.engines.options import Options
-from mapfold.errors import UsageError
+from mapfold.errors import OutputExistsError, UsageError
 from mapfold.languages.programs.hadoop.java import QUICK_START, QUIET_JVM
 from mapfold.languages.programs.hadoop.properties import Properties
 from mapfold.languages.programs.hadoop.shipping import shipped
@@ -50,7 +50,11 @@ def run_job(job: Submission, options: Options) -> Report:
         with driving(options) as driver:
             _archives(job, driver)
             return driver.report()
-    with output_folder(local_path(folder)) as output, driving(options) as driver:
+    if os.path.lexists(path := local_path(folder)):  # Its output format has let that pass.
+        raise OutputExistsError(
+            f"{path!r} already exists, and adding a job's output to a folder is not supported"
+        )
+    with output_folder(path) as output, driving(options) as driver:
         output.publish(_unpacked(_archives(job, driver), output.staging))
         return driver.report()
 

@@ -3,6 +3,7 @@ package mapfold;
 import java.io.BufferedReader;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.net.URLDecoder;
@@ -28,7 +29,7 @@ final class Engine {
     FileChannel pipe = FileChannel.open(Paths.get(System.getProperty("mapfold.replies")));
     Thread listener = new Thread(() -> {
       try {
-        new BufferedReader(Channels.newReader(pipe, "UTF-8")).lines().forEach(replies::add);
+        new BufferedReader(new InputStreamReader(Channels.newInputStream(pipe))).lines().forEach(replies::add);
         Runtime.getRuntime().halt(1); // mapfold is gone.
       } catch (UncheckedIOException interrupted) {
         // The JVM is ending, and would otherwise wait a while for this thread.
