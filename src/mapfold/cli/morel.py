@@ -1,0 +1,43 @@
+"""`mapfold morel`."""
+
+import sys
+from contextlib import suppress
+
+from mapfold.cli.flags import add_overwrite, add_settings, settings_of
+from mapfold.cli.main import command_parser
+from mapfold.languages.morel.interpreter import Interpreter
+from mapfold.languages.morel.syntax.statements import is_complete
+
+
+def main(arguments: list[str]) -> int:
+    parser = command_parser("morel")
+    parser.add_argument(
+        "scripts", nargs="*", metavar="SCRIPT", help="without one, statements come from a prompt or a pipe"
+    )
+    parser.add_argument("-e", "--eval", metavar="TEXT", help="statements to run after the scripts")
+    add_overwrite(parser)
+    add_settings(parser)
+    options = parser.parse_intermixed_args(arguments)
+    interpreter, has_failed = Interpreter(overwrite=options.overwrite), False
+
+    def write(lines: str, is_failure: bool) -> None:
+        """As in Morel, a failure is part of the transcript, and the next statement runs."""
+        nonlocal has_failed
+        has_failed |= is_failure
+        print(lines.encode(errors="backslashreplace").decode(), flush=True)
+
+    with settings_of(options), suppress(BrokenPipeError):
+        if not options.scripts and options.eval is None:
+            from mapfold.cli.prompt import interact
+
+            status = interact(
+                "morel", ("- ", "= "), is_complete, lambda text: interpreter.execute(text, write)
+            )
+            return status or int(has_failed and not sys.stdin.isatty())
+        if options.scripts:
+            from mapfold.languages.scripts import read_source
+
+            for path, source in [(path, read_source(path)) for path in options.scripts]:
+                interpreter.execute(source.text, write, path)
+        interpreter.execute(options.eval or "", write)
+    return int(has_failed)

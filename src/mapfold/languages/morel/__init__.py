@@ -1,0 +1,1 @@
+"""Morel: Standard ML with queries. Text is parsed, checked, translated to Python, run and printed."""

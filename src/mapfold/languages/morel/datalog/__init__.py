@@ -1,0 +1,1 @@
+"""Datalog programs, which are checked and then translated to Morel."""
