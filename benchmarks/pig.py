@@ -20,7 +20,7 @@ from benchmarks.tables import markdown_table
 SIZE = 10**9
 WORD_COUNT = HEADLINE_JOBS[0]
 # Apache Pig gets this share of the input.
-SHARE_FOR_PIG = 10
+SHARE_FOR_PIG = 20
 
 
 def script_arguments(source: Path, output: Path) -> list[str | Path]:

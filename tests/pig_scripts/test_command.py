@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -161,3 +162,19 @@ def test_a_streamed_program_sees_whole_groups(run, on_workers):
     script = "a = LOAD 'data'; f = FOREACH (GROUP a BY $0) GENERATE FLATTEN(a);"
     lines = run(script + "s = STREAM f THROUGH `uniq -c`; DUMP s")
     assert [line.strip("( )") for line in lines] == ["20000 0", "20000 1", "20000 2"]
+
+
+def test_other_encodings_must_be_named(run):
+    Path("data").write_bytes("café\t1\n".encode("latin-1"))
+    with pytest.raises(mapfold.MapfoldError, match="line 1: invalid UTF-8"):
+        run("a = LOAD 'data'; DUMP a")
+    assert run("a = LOAD 'data'; DUMP a", "--encoding", "latin-1") == ["(café,1)"]
+    assert run("SET mapfold.errors replace; a = LOAD 'data' AS (s); DUMP a") == ["(caf\ufffd)"]
+
+
+def test_the_manuals_examples(run):
+    manual = (ROOT / "docs" / "pig.md").read_text(encoding="utf-8")
+    count, use = re.findall(r"(?s)```pig\n(.*?)```", manual)
+    Path("README.md").write_text("lengthy a lengthy\n")
+    Path("text.py").write_text(re.findall(r"(?s)```py\n(.*?)```", manual)[0])
+    assert run(count + use + "DUMP words") == ["(lengthy,2)", "(a,1)", "(lengthy)", "(lengthy)"]

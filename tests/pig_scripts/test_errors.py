@@ -69,6 +69,7 @@ LOAD = "a = LOAD 'pairs.tsv' AS (k:chararray, n:int, tag);\n"
             "textinputformat.record.delimiter is not supported",
         ),
         ("fs -chmod 777 x;", "fs", "fs -chmod is not supported"),
+        ("rmf s3://bucket/old", "rmf", "a URL here is not supported"),
         ("rmf .", "rmf", "holds the working folder"),
         ("b = LOAD 'absent'; DUMP b;", "DUMP", "no such file or folder: 'absent'"),
     ],
@@ -126,3 +127,9 @@ def test_a_udfs_exception_is_its_own(run):
     with pytest.raises(ZeroDivisionError):
         run(LOAD + "REGISTER f.py; b = FOREACH a GENERATE f(n); STORE b INTO 'out';")
     assert not os.path.exists("out")
+
+
+def test_a_secret_in_a_url_is_not_shown(run):
+    with pytest.raises(mapfold.MapfoldError, match="holds a password") as caught:
+        run("a = LOAD 's3://key:hunter2@bucket/logs';")
+    assert "hunter2" not in str(caught.value)

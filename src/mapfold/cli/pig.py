@@ -52,7 +52,8 @@ def _write_substituted(path: str | None, given: dict[str, str]) -> int:
 
 def _set_properties(session: Session, options: Namespace) -> None:
     lines = [line.strip() for path in options.propertyFile for line in read_source(path).text.splitlines()]
-    for line in [*lines, *options.D]:
+    decoding = f"mapfold.encoding={options.encoding}", f"mapfold.errors={options.errors}"
+    for line in [*decoding, *lines, *options.D]:
         name, _, value = line.partition("=")
         session.commands.set_property(name.strip(), value.strip())
 
@@ -94,6 +95,8 @@ def _parser() -> ArgumentParser:
     )
     add("-c", "-check", dest="check", action="store_true", help="check the script, and run nothing")
     add("-r", "-dryrun", dest="dryrun", action="store_true", help="only write SCRIPT.substituted")
+    add("--encoding", default="utf-8", metavar="NAME", help="of the files that LOAD reads (default: utf-8)")
+    add("--errors", default="strict", metavar="HANDLER", help="as in Python's open, such as replace")
     add_overwrite(parser)
     add = parser.add_argument_group("accepted from Pig's command line, to no effect").add_argument
     add("-x", "-exectype", choices=_MODES, type=str.lower, metavar="MODE")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from mapfold.errors import MissingInputError, OutputExistsError, UsageError
+from mapfold.storage.urls import redacted
 
 
 class ScriptError(UsageError):
@@ -57,7 +58,7 @@ class Source(NamedTuple):
     def error(self, message: str, offset: int = 0) -> ScriptError:
         place, line, column = self._place(offset)
         start = max(0, column - 80)
-        shown = line[start : column + 60]
+        shown = redacted(line)[start : column + 60]
         margin = "".join(each if each == "\t" else " " for each in shown[: column - start])
         lines, call = [f"{place}: {message}", f"  {shown}", f"  {margin}^"], self.call
         while call is not None:

@@ -1,6 +1,5 @@
 """The commands of Pig's shell, which are words and not Pig Latin."""
 
-import os
 import re
 import sys
 from typing import TYPE_CHECKING
@@ -10,9 +9,11 @@ from mapfold.errors import MissingInputError, UsageError
 from mapfold.languages.pig import moments, parameters
 from mapfold.languages.pig.schemas import Type
 from mapfold.languages.pig.statements import COMMANDS
-from mapfold.languages.pig.storage.paths import local_path
+from mapfold.languages.pig.storage.paths import local_path, location_of
 from mapfold.languages.relational import running
 from mapfold.languages.scripts import read_source, unsupported
+from mapfold.storage import locations
+from mapfold.storage.formats.streams import INFER, Decoding
 
 if TYPE_CHECKING:
     from mapfold.languages.pig.session import Session
@@ -54,6 +55,10 @@ class Commands:
     def set_property(self, name: str, value: str) -> None:
         if name == "pig.datetime.default.tz":
             self._session.zone = moments.zone_named(value)
+        elif name in ("mapfold.encoding", "mapfold.errors"):
+            old = self._session.decoding
+            chosen = (value, old.errors) if name == "mapfold.encoding" else (old.encoding, value)
+            self._session.decoding = Decoding.checked(*chosen, INFER)
         elif _REFUSED_PROPERTIES.fullmatch(name) and (value.lower() != "false" or "disambiguate" in name):
             raise unsupported(
                 f"the property {name}", "STORE into a folder named .gz or .bz2" * ("compress" in name)
@@ -137,6 +142,7 @@ class Commands:
                 given, dump=outer.dump, overwrites=outer.overwrites, only_checks=outer.only_checks
             )
             inner.folder, inner.zone, inner.depth = outer.folder, outer.zone, outer.depth
+            inner.decoding = outer.decoding
             inner.run(read_source(path))
 
     def _shell(self, line: str) -> None:
@@ -144,17 +150,19 @@ class Commands:
 
         if self._is_ready():
             sys.stdout.flush()
-            if status := subprocess.run(["bash", "-c", line], cwd=self._session.folder or None).returncode:
+            if status := subprocess.run(
+                ["bash", "-c", line], cwd=local_path(".", self._session.folder)
+            ).returncode:
                 raise UsageError(f"the command exited with status {status}")
 
     def _cd(self, words: list[str]) -> None:
-        folder = local_path(words[0], self._session.folder) if words else ""
-        if self._is_ready() and folder and not os.path.isdir(folder):
+        folder = location_of(words[0], self._session.folder) if words else ""
+        if self._is_ready() and folder and not locations.is_folder(folder):
             raise MissingInputError(f"no such folder: {folder!r}")
         self._session.folder = folder
 
     def _pwd(self, _: list[str]) -> None:
-        print(os.path.abspath(self._session.folder))
+        print(locations.absolute(self._session.folder))
 
     def _aliases(self, _: list[str]) -> None:
         print(f"aliases: [{', '.join(self._session.names.tables)}]")

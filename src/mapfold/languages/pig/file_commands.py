@@ -1,15 +1,15 @@
-"""The commands for files, such as `rmf` and `fs -mkdir`. All act on the local file system."""
+"""The commands for files, such as `rmf` and `fs -mkdir`. Those that change files take only local paths."""
 
-import glob
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from io import BufferedReader, TextIOWrapper
 from pathlib import Path
 
 from mapfold.errors import MissingInputError, OutputExistsError, UsageError
 from mapfold.languages.pig.storage.paths import local_path, patterns_of
 from mapfold.languages.scripts import unsupported
+from mapfold.storage import locations
 
 # Each as the `fs` command that it stands for.
 SHORT_FORMS = {
@@ -58,12 +58,14 @@ def run_fs(words: list[str], folder: str) -> None:
     match command:
         case "-cat":
             for file in _files(paths, folder):
-                with open(file, encoding="utf-8", errors="replace", newline="") as text:
+                with TextIOWrapper(_opened(file), "utf-8", "replace", newline="") as text:
                     shutil.copyfileobj(text, sys.stdout)
         case "-ls":
-            for path in _matches(paths or ["."], folder):
-                for entry in sorted(path.iterdir()) if path.is_dir() else [path]:
-                    print(entry, "<dir>" if entry.is_dir() else entry.stat().st_size, sep="\t")
+            for match in _matches(paths or ["."], folder):
+                for entry in locations.entries(match) if locations.is_folder(match) else [match]:
+                    print(
+                        entry, "<dir>" if locations.is_folder(entry) else locations.size_of(entry), sep="\t"
+                    )
         case "-mkdir":
             for written in paths:
                 os.makedirs(local_path(written, folder), exist_ok="-p" in flags)
@@ -71,31 +73,37 @@ def run_fs(words: list[str], folder: str) -> None:
             for written in paths:
                 Path(local_path(written, folder)).touch()
         case "-rm":
-            for path in _matches(paths, folder, may_be_missing="-f" in flags):
+            for path in _local_matches(paths, folder, may_be_missing="-f" in flags):
                 _remove(path, "-r" in flags or "-R" in flags)
         case "-getmerge":
-            _merge(list(_files(paths[:-1], folder)), Path(local_path(paths[-1], folder)))
+            _merge(_files(paths[:-1], folder), Path(local_path(paths[-1], folder)))
         case _:
-            for path in _matches(paths[:-1], folder):
+            for path in _local_matches(paths[:-1], folder):
                 _transfer(path, Path(local_path(paths[-1], folder)), command == "-mv")
 
 
-def _matches(paths: list[str], folder: str, may_be_missing: bool = False) -> list[Path]:
-    found: list[Path] = []
+def _matches(paths: list[str], folder: str, may_be_missing: bool = False) -> list[str]:
+    found = []
     for pattern in (pattern for written in paths for pattern in patterns_of(written, folder)):
-        matches = [pattern] if os.path.lexists(pattern) else sorted(glob.glob(pattern))
+        matches = locations.matching(pattern)
         if not matches and not may_be_missing:
             raise MissingInputError(f"no such file or folder: {pattern!r}")
-        found += map(Path, matches)
+        found += matches
     return found
 
 
-def _files(paths: list[str], folder: str) -> Iterator[Path]:
-    for path in _matches(paths, folder):
-        if path.is_dir():
-            yield from sorted(file for file in path.iterdir() if file.is_file() and file.name[0] not in "._")
-        else:
-            yield path
+def _local_matches(paths: list[str], folder: str, may_be_missing: bool = False) -> list[Path]:
+    for written in paths:
+        local_path(written, folder)
+    return [Path(local_path(match, "")) for match in _matches(paths, folder, may_be_missing)]
+
+
+def _files(paths: list[str], folder: str) -> list[str]:
+    return [file for match in _matches(paths, folder) for file in locations.files_under(match)]
+
+
+def _opened(file: str) -> BufferedReader:
+    return BufferedReader(locations.open_bytes(file))
 
 
 def _remove(path: Path, is_recursive: bool) -> None:
@@ -110,12 +118,12 @@ def _remove(path: Path, is_recursive: bool) -> None:
         shutil.rmtree(path)
 
 
-def _merge(files: list[Path], target: Path) -> None:
-    if target.exists() and any(map(target.samefile, files)):
+def _merge(files: list[str], target: Path) -> None:
+    if target.exists() and any(target.samefile(file) for file in files if os.path.exists(file)):
         raise UsageError(f"{target} is one of the files to merge")
     with open(target, "wb") as merged:
         for file in files:
-            with open(file, "rb") as part:
+            with _opened(file) as part:
                 shutil.copyfileobj(part, merged)
 
 

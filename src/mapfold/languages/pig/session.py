@@ -19,11 +19,13 @@ from mapfold.languages.pig.parsing import Node, at, parse, unquoted
 from mapfold.languages.pig.schemas import BOOLEAN, Type, schema_of
 from mapfold.languages.pig.statements import command_of, statements
 from mapfold.languages.pig.storage import loading, storing, streaming
-from mapfold.languages.pig.storage.paths import local_path, may_overlap, patterns_of
+from mapfold.languages.pig.storage.paths import local_path, location_of, may_overlap, patterns_of
 from mapfold.languages.pig.terms import Table, Term, constant
 from mapfold.languages.relational.expressions import FALSE, Coalesce, Not, Or, call
 from mapfold.languages.scripts import Source, read_source, suggestion
 from mapfold.plan.chains import row_logic
+from mapfold.storage.formats.streams import Decoding
+from mapfold.storage.locations import absolute
 
 _DEEPEST = 40
 _PLANNING_FRAMES = 10_000
@@ -72,6 +74,7 @@ class Session:
         self.names = Names()
         self.folder = ""
         self.zone: moments.Zone | None = None
+        self.decoding = Decoding()
         self.history: list[str] = []
         self.commands = Commands(self)
         self.depth = 0
@@ -139,7 +142,7 @@ class Session:
                 self.flush()
                 patterns = patterns_of(unquoted(path), self.folder)
         with at(loader or path):
-            return loading.load(patterns, self._storage(loader), _schema(schema))
+            return loading.load(patterns, self._storage(loader), _schema(schema), self.decoding)
 
     def _stream(self, source: Node, command: Node, schema: Node) -> Table:
         if command.type == "NAME" and command not in self.names.commands:
@@ -161,13 +164,15 @@ class Session:
     def _store(self, source: Node, path: Node, storer: Node) -> None:
         table = self._table(source)
         with at(path):
-            folder = local_path(unquoted(path), self.folder)
+            folder = location_of(unquoted(path), self.folder)
         with at(storer or path):
             store = storing.store(self._statement, table, folder, self._storage(storer))
         store = store._replace(overwrites=store.overwrites or self.overwrites)
-        is_taken = any(os.path.abspath(folder) == os.path.abspath(other.folder) for other in self._stores)
-        if (is_taken or os.path.lexists(folder)) and not store.overwrites and not self.only_checks:
-            with at(path):
+        with at(path):
+            if any(absolute(folder) == absolute(other.folder) for other in self._stores):
+                raise UsageError(f"two STOREs write {folder}")
+            # A killed run may have left something at a URL, which saving clears away first.
+            if os.path.lexists(folder) and not store.overwrites and not self.only_checks:
                 raise OutputExistsError(f"{folder} already exists: remove it first, with rmf {folder}")
         self._stores.append(store)
 

@@ -22,6 +22,7 @@ from mapfold.languages.pig.terms import (
 from mapfold.languages.relational.relations import Relation, TextScan
 from mapfold.languages.scripts import unsupported
 from mapfold.plan.chains import row_logic
+from mapfold.storage.formats.streams import Decoding
 
 _LOADERS = ("PigStorage", "TextLoader", "JsonLoader")
 
@@ -33,16 +34,16 @@ def _file_name(path: str) -> str:
 
 @row_logic
 def _file_url(path: str, folder: str) -> str:
-    return "file:" + os.path.normpath(os.path.join(folder, path))
+    return path if "://" in path else "file:" + os.path.normpath(os.path.join(folder, path))
 
 
-def load(paths: tuple[str, ...], loader: Function, declared: Type | None) -> Table:
+def load(paths: tuple[str, ...], loader: Function, declared: Type | None, decoding: Decoding) -> Table:
     if loader.name == "PigStorage":
-        return _load_delimited(paths, loader, declared)
+        return _load_delimited(paths, loader, declared, decoding)
     if loader.name not in _LOADERS:
         raise unsupported(f"the loader {loader.name}", f"use {', '.join(_LOADERS)}")
     column, line = variable(BYTEARRAY)
-    scan = TextScan((column,), paths)
+    scan = TextScan((column,), paths, decoding=decoding)
     if loader.name == "TextLoader":
         if declared is None:
             return table_of(scan, make_open([line], BYTEARRAY))
@@ -61,7 +62,9 @@ def table_as(relation: Relation, row: Term, declared: Type | None) -> Table:
     return table_of(relation, row if declared is None else fitted(row, as_declared(row.type, declared)))
 
 
-def _load_delimited(paths: tuple[str, ...], loader: Function, declared: Type | None) -> Table:
+def _load_delimited(
+    paths: tuple[str, ...], loader: Function, declared: Type | None, decoding: Decoding
+) -> Table:
     delimiter, flags = delimited(loader)
     stored = None if "-noschema" in flags else stored_schema(paths)
     path, path_term = variable(CHARARRAY, "path")
@@ -74,11 +77,18 @@ def _load_delimited(paths: tuple[str, ...], loader: Function, declared: Type | N
     if schema is None:
         column, line = variable(BYTEARRAY, "line")
         row = fields_in(line, delimiter)
-        scan = TextScan((column,), paths, path=path if tags else None)
+        scan = TextScan((column,), paths, path=path if tags else None, decoding=decoding)
         return table_of(scan, row_from([*tags, *unpacked(row)]) if tags else row)
     fields = schema.fields if stored else schema.fields[len(tags) :]
     texts = [variable(BYTEARRAY, field.name) for field in fields]
-    scan = TextScan(tuple(column for column, _ in texts), paths, delimiter, "", path=path if tags else None)
+    scan = TextScan(
+        tuple(column for column, _ in texts),
+        paths,
+        delimiter,
+        "",
+        path=path if tags else None,
+        decoding=decoding,
+    )
     terms = [term for _, term in texts]
     if stored:
         terms = fields_of(fitted(make_tuple(terms), stored))

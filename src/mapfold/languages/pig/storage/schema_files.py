@@ -1,13 +1,14 @@
 """`.pig_schema`, the JSON file in which Pig keeps a folder's schema."""
 
-import glob
 import json
 import os
 from collections.abc import Iterable
+from io import BufferedReader
 from typing import Any
 
 from mapfold.errors import UsageError
 from mapfold.languages.pig.schemas import BYTEARRAY, Field, Type, bag_of, map_of, open_tuple, tuple_of
+from mapfold.storage import locations
 
 _CODES = {
     "boolean": 5,
@@ -56,11 +57,13 @@ def _written(type: Type) -> dict[str, Any] | None:
 
 def stored_schema(patterns: Iterable[str]) -> Type | None:
     for pattern in patterns:
-        for match in [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern)):
-            path = os.path.join(match if os.path.isdir(match) else os.path.dirname(match), ".pig_schema")
-            if os.path.isfile(path):
+        for match in locations.matching(pattern)[:1]:
+            path = os.path.join(
+                match if locations.is_folder(match) else os.path.dirname(match), ".pig_schema"
+            )
+            if locations.exists(path):
                 try:
-                    with open(path, "rb") as file:
+                    with BufferedReader(locations.open_bytes(path)) as file:
                         return _read("tuple", json.load(file))
                 except (ValueError, LookupError, TypeError):
                     raise UsageError(f"{path} is not a schema that Pig wrote") from None

@@ -25,6 +25,7 @@ from mapfold.languages.relational.relations import (
     Sort,
 )
 from mapfold.languages.scripts import unsupported
+from mapfold.storage.urls import is_url
 
 
 def command_of(names: Names, line: Node, options: Sequence[Node], folder: str) -> Command:
@@ -77,6 +78,7 @@ def _is_grouped(relation: Relation) -> bool:
 
 def stream(table: Table, command: Command, declared: Type | None, folder: str) -> Table:
     column, line = variable(BYTEARRAY, "line")
+    folder = "" if is_url(folder) else folder
     given = line_of(table.row, command.delimiters[0]).value
     relation = table.relation
     if _is_grouped(relation):
