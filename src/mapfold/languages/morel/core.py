@@ -331,8 +331,10 @@ def walk(*roots: object) -> Iterator[object]:
         node = waiting.pop()
         if isinstance(node, Later):
             waiting.append(node.expression)
-        elif type(node) in (list, tuple, dict):
-            waiting += reversed(node.values() if isinstance(node, dict) else node)  # type: ignore[call-overload]
+        elif isinstance(node, dict):
+            waiting += reversed(node.values())
+        elif type(node) is list or type(node) is tuple:
+            waiting += reversed(node)
         elif type(node).__module__ == _OWN and not isinstance(node, Row):
             yield node
             if isinstance(node, tuple) and not isinstance(node, Use | Constant):

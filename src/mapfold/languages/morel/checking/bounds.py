@@ -7,7 +7,7 @@ from mapfold.languages.morel import core
 from mapfold.languages.morel.core import Binding, Expression
 from mapfold.languages.morel.types import INT, resolved
 
-# Coefficients by term: an unknown, the place of an expression in `Inequalities.known`, or "" for the constant.
+# Coefficients by term: an unknown, a place in `Inequalities.known`, or "" for the constant.
 _Sum = dict[Binding | int | str, int]
 _MOST = 400
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}

@@ -3,8 +3,8 @@
     from x, y where edge (x, y) andalso x < y       from (x, y) in edges where x < y
 
 Conditions are taken one at a time. One whose variables all have values is a filter. An equality, an `elem`,
-a pair of bounds or a small type gives values to more. A call is replaced by the function's body or, if that is
-recursive, by a search of its least fixed point. A disjunction gives a union.
+a pair of bounds or a small type gives values to more. A call is replaced by the function's body or, if that
+is recursive, by a search of its least fixed point. A disjunction gives a union.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -17,7 +17,7 @@ from mapfold.languages.morel.checking.rewriting import Rewriter, destructured
 from mapfold.languages.morel.core import Binding, Expression, Row, Step
 from mapfold.languages.morel.library import catalog
 from mapfold.languages.morel.library.domains import domain_of
-from mapfold.languages.morel.library.ranges import SIDES
+from mapfold.languages.morel.library.ranges import SIDES, WITHIN
 from mapfold.languages.morel.library.values import distinct
 from mapfold.languages.morel.source import CompileError, Span
 from mapfold.languages.morel.types import LIST, Type, Variable, fields_of, resolved
@@ -343,10 +343,12 @@ class _Inverter:
                         guard = [_negated(_negated(self._copy(is_reached, {})))] if earlier else []
                         branches.append(([*self._copy([*conditions, body], values), *guard], own))
                 return branches
-        name, arguments = core.builtin_call(goal)
-        if name == "Range.within" and isinstance(pair := core.spine(goal)[1][0], core.Tuple):
-            value, ranges = pair.items
-            return [(self._bounds(value, each), []) for each in ranges.items]  # type: ignore[union-attr, arg-type]
+            case core.Call(core.Member(builtin), core.Tuple([value, core.Items(ranges)])) if (
+                builtin is WITHIN
+            ):
+                return [
+                    (self._bounds(value, each), []) for each in ranges if isinstance(each, core.Construct)
+                ]
         return None
 
     def _bounds(self, value: Expression, given: core.Construct) -> list[Expression]:

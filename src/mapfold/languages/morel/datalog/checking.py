@@ -35,7 +35,8 @@ def _check_atom(program: Program, atom: Atom, place: str) -> None:
         found = "string" if term[0][0] == '"' else "int"
         if found != expected and not is_variable(term[0]):
             _refuse(
-                f"Type mismatch in {place} {name}(...): expected {expected}, got {found} for parameter {column}"
+                f"Type mismatch in {place} {name}(...):"
+                f" expected {expected}, got {found} for parameter {column}"
             )
 
 

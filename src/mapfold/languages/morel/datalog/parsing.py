@@ -6,7 +6,8 @@ from typing import NamedTuple, NoReturn
 from mapfold.errors import UsageError
 
 _TOKEN = re.compile(
-    r"""(?:\s|//[^\n]*|/\*.*?\*/)*+(\.(?:decl|input|output)\b|[0-9]+|[A-Za-z_]\w*|"(?:[^"\\]|\\.)*"|:-|[!<>]=|\S|$)""",
+    r"""(?:\s|//[^\n]*|/\*.*?\*/)*+"""
+    r"""(\.(?:decl|input|output)\b|[0-9]+|[A-Za-z_]\w*|"(?:[^"\\]|\\.)*"|:-|[!<>]=|\S|$)""",
     re.DOTALL,
 )
 _TYPES = {"int": "int", "number": "int", "string": "string", "symbol": "string"}

@@ -75,9 +75,9 @@ class _RuleWriter:
                 condition = " andalso ".join(self._equal(*tie) for tie in ties) or "true"
                 tests.append(f"not (exists {pattern} in {quoted(part.name)} where {condition})")
         where = f" where {' andalso '.join(tests)}" if tests else ""
-        return f"from {', '.join(scans)}{where} yield {_tuple([self._term(term) for term in self.rule.head.terms])}"
+        return f"from {', '.join(scans)}{where} yield {self.head()}"
 
-    def fact(self) -> str:
+    def head(self) -> str:
         return _tuple([self._term(term) for term in self.rule.head.terms])
 
 
@@ -88,11 +88,12 @@ def _positive(rule: Rule) -> list[Atom]:
 def _given(program: Program, name: str) -> list[str]:
     """The relation's facts and its file."""
     rules = [rule for rule in program.rules if rule.head.name == name and not rule.body]
-    facts = dict.fromkeys(_RuleWriter(program, rule).fact() for rule in rules)
+    facts = dict.fromkeys(_RuleWriter(program, rule).head() for rule in rules)
     parts = [f"[{', '.join(facts)}]"] if facts else []
     if name in program.inputs:
         columns = program.relations[name]
-        rows = f"Mapfold.csv {program.inputs[name]} : {{{', '.join(f'{quoted(c)}: {of}' for c, of in columns)}}} bag"
+        fields = ", ".join(f"{quoted(column)}: {of}" for column, of in columns)
+        rows = f"Mapfold.csv {program.inputs[name]} : {{{fields}}} bag"
         parts.append(
             f"Bag.toList (from r in ({rows}) yield {_tuple([f'r.{quoted(c)}' for c, _ in columns])})"
         )
@@ -100,7 +101,7 @@ def _given(program: Program, name: str) -> list[str]:
 
 
 def _derived(program: Program, rule: Rule, views: dict[str, tuple[str, str]]) -> list[str]:
-    """A query for each atom that can read only what is new. `views` has all of a relation, and the new part."""
+    """A query for each atom that can read only what is new. `views` has a relation, and its new part."""
     atoms = _positive(rule)
     variants = [at for at, atom in enumerate(atoms) if atom.name in views] or [-1]
     sources = [

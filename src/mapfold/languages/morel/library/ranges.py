@@ -63,7 +63,7 @@ def _span(domain: Domain, low: Cut, high: Cut) -> range:
 
 
 def _merged(ranges: Items, place: Callable[[tuple[Any, int]], Any] = lambda cut: cut) -> tuple[int, Items]:
-    """A set of ranges that are in order and do not touch. Two cuts in the same `place` have nothing between."""
+    """A set of ranges in order that do not touch. Two cuts in the same `place` have nothing between."""
     spans = [
         (low, high) for low, high in map(_cuts, ranges) if not (low and high) or place(low) < place(high)
     ]

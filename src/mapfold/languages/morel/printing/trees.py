@@ -6,9 +6,11 @@ from mapfold.languages.morel.syntax.expressions import DECLARATION_STARTS
 from mapfold.languages.morel.syntax.statements import Parser
 
 _OPERATORS = dict(
-    pair.split(" ")
-    for pair in "+ plus,- minus,* times,/ divide,^ caret,o compose,< lt,<= le,> gt,>= ge,= eq,<> ne,:: cons,@ at"
-    ",notelem not_elem".split(",")
+    zip(
+        "+ - * / ^ o < <= > >= = <> :: @ notelem".split(),
+        "plus minus times divide caret compose lt le gt ge eq ne cons at not_elem".split(),
+        strict=True,
+    )
 )
 
 

@@ -7,9 +7,9 @@ from mapfold.languages.morel.source import Source
 
 KEYWORDS = frozenset(
     "and andalso as case compute current datatype distinct div elem elements else end except exception"
-    " exists extend fn forall from fun group if implies in inst intersect into join let mod notelem o of on op"
-    " order ordinal orelse over raise rec remove rename replace require sig signature skip take then through"
-    " type type_string typeof union unorder val where yield yieldAll".split()
+    " exists extend fn forall from fun group if implies in inst intersect into join let mod notelem o of on"
+    " op order ordinal orelse over raise rec remove rename replace require sig signature skip take then"
+    " through type type_string typeof union unorder val where yield yieldAll".split()
 )
 # These are keywords only before `join`.
 SIDES = ("left", "right", "full")

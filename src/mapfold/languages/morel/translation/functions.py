@@ -152,7 +152,8 @@ class FunctionTranslator(PatternTranslator):
         if name in ("op.elem", "op.notelem") and resolved(operand_type(operator)) in (INT, STRING, CHAR):
             items = self.known_items(right)
             if items is not None and len(items) > _SHORT_LIST:
-                return f"({self.value(left)} {'in' if name == 'op.elem' else 'not in'} {self.constant(frozenset(items))})"
+                test = "in" if name == "op.elem" else "not in"
+                return f"({self.value(left)} {test} {self.constant(frozenset(items))})"
         return ""
 
     def tail_call(self, call: core.Call) -> None:

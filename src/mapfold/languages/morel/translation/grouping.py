@@ -63,7 +63,7 @@ def _aggregated(aggregate: core.Aggregate) -> _Column:
 def add_group(
     pipeline: Pipeline, group: core.Group, row: Row, is_ordered: bool, if_empty: Callable[[], Any]
 ) -> None:
-    """`if_empty` gives the rows for no input and no keys. Over a list, groups keep the order they first came in."""
+    """`if_empty` gives the rows for no input and no keys. A list's groups keep their first order."""
     keys = [binding for binding, _ in group.keys]
     columns = [_aggregated(aggregate) for aggregate in group.aggregates]
     columns += [_carried(key, core.Use(key)) for key in keys if not is_plain(key.type)]

@@ -182,9 +182,10 @@ class QueryTranslator(FunctionTranslator):
 
     def _open_scan(self, scan: core.Scan, item: Subject | None = None) -> None:
         source = core.settled(scan.source)
-        if item is None:
-            is_single = isinstance(source, core.Items) and len(source.items) == 1
-            item = self.subject(source.items[0]) if is_single else self._loop_over(self.value(source))  # type: ignore[union-attr]
+        if item is None and isinstance(source, core.Items) and len(source.items) == 1:
+            item = self.subject(source.items[0])
+        elif item is None:
+            item = self._loop_over(self.value(source))
         self.open_match(scan.pattern, item)
         if scan.condition is not None:
             self.count(scan.pair)

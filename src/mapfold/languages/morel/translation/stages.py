@@ -72,7 +72,8 @@ class Stage(Translator):
         """A key of the engine's that is equal and in order when the values are."""
         expression = core.settled(expression)
         if isinstance(expression, core.Construct) and expression.constructor.family is DESCENDING:
-            return f"{self.constant(rank)}({self.key(expression.payload, arguments_of(of, DESCENDING)[0])}, True)"
+            inner = self.key(expression.payload, arguments_of(of, DESCENDING)[0])
+            return f"{self.constant(rank)}({inner}, True)"
         if isinstance(expression, core.Tuple):
             return tupled(
                 [self.key(*pair) for pair in zip(expression.items, fields_of(of).values(), strict=True)]
