@@ -86,10 +86,10 @@ def test_missing_inputs(tmp_path):
 
 
 def test_refused_arguments():
-    with pytest.raises(UsageError, match="s3:// URLs are not supported"):
-        cat("s3://bucket/key")
-    with pytest.raises(UsageError, match="s3:// URLs are not supported"):
-        cat([1]).save("s3://bucket/key")
+    with pytest.raises(UsageError, match="ftp:// URLs are not supported"):
+        cat("ftp://localhost/key")
+    with pytest.raises(UsageError, match="ftp:// URLs are not supported"):
+        cat([1]).save("ftp://localhost/key")
     with pytest.raises(UsageError, match=r"job\(\*paths\)"):
         cat([__file__])
     with pytest.raises(UsageError, match="iterable of records"):

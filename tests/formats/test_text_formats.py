@@ -175,8 +175,8 @@ def test_compressed_output(tmp_path, name, suffix, lines, on_any_tier):
 
 
 def test_urls_are_refused():
-    with pytest.raises(UsageError, match="s3:// URLs are not supported"):
-        mapfold.read_jsonl("s3://bucket/a")
+    with pytest.raises(UsageError, match="ftp:// URLs are not supported"):
+        mapfold.read_jsonl("ftp://localhost/a")
 
 
 def test_a_missing_extra_names_its_command(tmp_path):

@@ -10,7 +10,6 @@ from mapfold.errors import UsageError, brief
 from mapfold.plan.inputs import Text
 from mapfold.plan.nodes import Logic, PerTask
 from mapfold.plan.operations.jobs import KeyFunction, job_plan
-from mapfold.storage.paths import refuse_url
 
 JobInput = str | os.PathLike[str] | Iterable[Any]
 
@@ -79,9 +78,7 @@ def map_reduce(
 
 def as_datasets(given: JobInput) -> list[Dataset[Any]]:
     if isinstance(given, str | os.PathLike):
-        pattern = os.fspath(given)
-        refuse_url(pattern)
-        return [Dataset(Text(pattern))]
+        return [Dataset(Text(os.fspath(given)))]
     if isinstance(given, list | tuple) and given:
         if all(isinstance(item, os.PathLike) for item in given):
             return [dataset for path in given for dataset in as_datasets(path)]

@@ -1,7 +1,6 @@
 """`mapfold streaming`: Hadoop Streaming's command line."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -21,13 +20,14 @@ from mapfold.languages.programs.hadoop.properties import (
     read_configuration,
 )
 from mapfold.languages.programs.hadoop.shipping import shipped
-from mapfold.languages.programs.hadoop.splitting import local_path
+from mapfold.languages.programs.hadoop.splitting import location
 from mapfold.languages.programs.hadoop.streaming import StreamingJob, known_class, plan_of
 from mapfold.plan.nodes import Node
 from mapfold.plan.programs import Splits
 from mapfold.plan.walking import nodes_of
 from mapfold.storage.commit import PART_NAME, output_folder
 from mapfold.storage.formats.compression import SUFFIXES
+from mapfold.storage.locations import size_of
 from mapfold.storage.paths import File
 from mapfold.storage.scratch import scratch_folder
 from mapfold.task.sinks import TextSink
@@ -65,13 +65,13 @@ def _run(job: StreamingJob, settings: Options, overwrite: bool, is_lazy: bool) -
         with holding_still(_files_read(plan)):
             parts = driver.run(plan, TextSink(output.staging, style="raw", compression=job.compression))
         named = {part: name.format(number) for number, part in enumerate(parts)}
-        output.publish({part: name for part, name in named.items() if not is_lazy or os.path.getsize(part)})
+        output.publish({part: name for part, name in named.items() if not is_lazy or size_of(part)})
         return driver.report()
 
 
 def _files_read(plan: Node) -> list[File]:
     files = {split.file for node in nodes_of(plan) if isinstance(node, Splits) for split in node.splits}
-    return [File(file.name, file.path, os.path.getsize(file.path)) for file in files]
+    return [File(file.name, file.path, size_of(file.path)) for file in files]
 
 
 def _properties(options: argparse.Namespace) -> Properties:
@@ -88,7 +88,7 @@ def _job(options: argparse.Namespace, properties: Properties, scratch: str) -> S
 
     return StreamingJob(
         options.input,
-        local_path(options.output),
+        location(options.output),
         properties,
         shipped(options.file + listed(options.files), listed(options.archives), scratch),
         dict(assignment(text, "-cmdenv") for text in options.cmdenv),

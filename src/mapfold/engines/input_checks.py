@@ -2,6 +2,7 @@
 
 A reader notices a file that ends under it. It cannot notice one that is cut or swapped between two tasks,
 which would otherwise give a result that is silently wrong. A file may grow.
+A URL needs no look here, since every read of it is checked against the version that was listed.
 """
 
 import os
@@ -10,12 +11,13 @@ from contextlib import contextmanager
 
 from mapfold.errors import InputChangedError, MissingInputError
 from mapfold.storage.paths import File
+from mapfold.storage.urls import is_url
 
 
 @contextmanager
 def holding_still(files: Sequence[File]) -> Iterator[None]:
     """A change also takes the place of any failure in the block, of which it is the likely cause."""
-    files = [file for file in files if file.size]
+    files = [file for file in files if file.size and not is_url(file.path)]
     before = list(map(_status, files))
     try:
         yield

@@ -7,7 +7,8 @@ from mapfold.errors import BadPairError
 from mapfold.plan.inputs import Databases, Files, Input, ParquetFiles, Records, Text, WholeFiles
 from mapfold.storage.formats.lines import Lines
 from mapfold.storage.formats.tables import Table, WholeFile
-from mapfold.storage.paths import File, find_files
+from mapfold.storage.locations import fetched_ahead
+from mapfold.storage.paths import File, find_files, on_this_machine
 from mapfold.storage.text import Split, text_files
 from mapfold.task.sinks import RecordSink
 from mapfold.task.sources import MemorySource, PageSource, Source, TableSlice, TableSource, TextSource
@@ -39,7 +40,8 @@ def file_sources(
 ) -> Iterator[Source]:
     if isinstance(node, Text):
         syntax = node.syntax
-        for file in text_files([file for file in files if file.size], node.decoding):
+        texts = text_files([file for file in files if file.size], node.decoding)
+        for file in texts if isinstance(syntax, Lines) else fetched_ahead(texts, lambda file: (file.path, 0)):
             ready = file._replace(syntax=syntax) if isinstance(syntax, Lines) else syntax.examined(file)
             if ready is not None:
                 yield TextSource([Split(ready, 0, ready.size)], ready.syntax.kind, workers)
@@ -52,15 +54,16 @@ def file_sources(
 def _tables(node: Files, files: list[File], scratch: str, reader: object) -> Iterable[Table]:
     if isinstance(node, WholeFiles):
         return map(WholeFile, text_files(files, node.decoding))
+    footers = fetched_ahead(files, lambda file: (file.path, -1))
     if isinstance(node, ParquetFiles) and node.opener:
-        return map(node.opener, files)
+        return map(node.opener, footers)
     used = columns_read(node, reader)
     if isinstance(node, Databases):
-        return (node.selection.opened(file, used, scratch) for file in files)
+        return (node.selection.opened(on_this_machine(file, scratch), used, scratch) for file in files)
     assert isinstance(node, ParquetFiles)
     from mapfold.storage.formats.parquet import ParquetTable
 
-    return (ParquetTable(file, node.columns, used) for file in files)
+    return (ParquetTable(file, node.columns, used) for file in footers)
 
 
 def columns_read(node: Input, reader: object) -> frozenset[str] | None:

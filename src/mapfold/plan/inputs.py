@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 from mapfold.errors import UsageError
 from mapfold.storage.formats.lines import Lines
 from mapfold.storage.formats.streams import Decoding
-from mapfold.storage.paths import STANDARD_INPUT, File, refuse_url
+from mapfold.storage.paths import STANDARD_INPUT, File
+from mapfold.storage.urls import checked
 
 if TYPE_CHECKING:
     from mapfold.storage.formats.csv_heads import AfterHeader, Csv
@@ -39,7 +40,7 @@ class Files(Input):
     def __init__(self, patterns: str | Iterable[str]) -> None:
         self.patterns = (patterns,) if isinstance(patterns, str) else tuple(patterns)
         for pattern in self.patterns:
-            refuse_url(pattern)
+            checked(pattern)
         names = ("standard input" if pattern == STANDARD_INPUT else pattern for pattern in self.patterns)
         super().__init__(", ".join(names), STANDARD_INPUT in self.patterns)
 

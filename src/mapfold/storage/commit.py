@@ -9,7 +9,7 @@ from typing import Protocol
 
 from mapfold.errors import OutputExistsError, UsageError
 from mapfold.storage.local_output import LocalFolder
-from mapfold.storage.paths import refuse_url
+from mapfold.storage.urls import is_url
 
 SUCCESS = "_SUCCESS"
 PART_NAME = "part-{:05}"
@@ -89,7 +89,10 @@ def output_folder(path: str, overwrite: bool = False) -> Iterator[Output]:
 
 
 def _destination_of(path: str) -> Destination:
-    refuse_url(path)
+    if is_url(path):
+        from mapfold.storage.remote.stores import destination_at
+
+        return destination_at(path)
     if not path:
         raise UsageError("the output folder's name is empty")
     return LocalFolder(path, SUCCESS)

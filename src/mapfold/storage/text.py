@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from io import FileIO, RawIOBase
+from io import RawIOBase
 from itertools import islice
 from math import ceil
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from mapfold.storage import meter
 from mapfold.storage.formats.lines import BadRecord, Lines
 from mapfold.storage.formats.signatures import SIGNATURE_SIZE, advice_for
 from mapfold.storage.formats.streams import Decoding, Stream, expansion
+from mapfold.storage.locations import fetched_ahead, open_bytes
 from mapfold.storage.paths import File
 
 BLOCK_SIZE = 256 << 10
@@ -41,11 +42,11 @@ class TextFile(NamedTuple):
     first: int = 0
 
     @contextmanager
-    def opened(self) -> Iterator[RawIOBase]:
+    def opened(self, ahead_to: int | None = None) -> Iterator[RawIOBase]:
         with (
             Stream(self.name, self.path, self.decoding)
             if self.decoding.is_stream
-            else FileIO(self.path) as raw
+            else open_bytes(self.path, ahead_to) as raw
         ):
             try:
                 yield raw
@@ -62,9 +63,9 @@ class TextFile(NamedTuple):
         )
 
     def _advice(self) -> str:
-        with open(self.path, "rb") as file:
+        with open_bytes(self.path) as file:
             start = b"" if self.decoding.is_stream else file.read(SIGNATURE_SIZE)
-        return advice_for(start) or (
+        return advice_for(start or b"") or (
             "name the file's encoding with encoding= (--encoding), "
             "or read past such bytes with errors= (--errors)"
         )
@@ -98,6 +99,15 @@ class Split(NamedTuple):
         if self.end <= start < self.limit:
             return Split(self.file._replace(size=2 * start), start, 2 * start)
         return self._replace(start=min(start, self.end))
+
+
+def in_turn(splits: Sequence[Split]) -> Iterable[tuple[int, Split]]:
+    """Numbered, for a caller that reads each as it comes."""
+    return enumerate(
+        fetched_ahead(
+            splits, lambda split: (split.file.path, 0 if split.file.decoding.is_stream else split.start)
+        )
+    )
 
 
 class Block(NamedTuple):
@@ -165,15 +175,15 @@ class BlockReader:
         self._reports = reports
         self._buffer = bytearray(BLOCK_SIZE + SPARE_BYTES)
 
-    def read_all(self, splits: Iterable[Split]) -> Iterator[Block]:
-        for split in splits:
+    def read_all(self, splits: Sequence[Split]) -> Iterator[Block]:
+        for _, split in in_turn(splits):
             yield from self.read(split)
 
     def read(self, split: Split) -> Iterator[Block]:
         file, start, end = split.file, max(split.start, split.file.first), split.limit
         if start >= end or not file.size:
             return
-        with file.opened() as stream:
+        with file.opened(ahead_to=end) as stream:
             anchor = file.first
             if start > anchor and not file.decoding.is_stream:
                 anchor = file.syntax.anchor(stream, file.first, start, end)

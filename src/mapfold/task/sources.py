@@ -13,7 +13,7 @@ from mapfold.storage.keys import encode_key
 from mapfold.storage.merging import merge_groups
 from mapfold.storage.records import Page
 from mapfold.storage.runs import Run, RunSlice, cut_keys, slice_run
-from mapfold.storage.text import Block, BlockReader, Split
+from mapfold.storage.text import Block, BlockReader, Split, in_turn
 
 Piece = TypeVar("Piece")
 
@@ -78,7 +78,7 @@ class TextSource(NamedTuple):
 
     def batches(self) -> Iterator[tuple[Batch, Resume]]:
         reader = BlockReader()
-        for index, split in enumerate(self.splits):
+        for index, split in in_turn(self.splits):
             for block in reader.read(split):
                 yield block_batch(block), partial(self.after, index, block)
 

@@ -1,6 +1,5 @@
 """A job's input files, and lines as mrjob cuts them."""
 
-import glob
 import os
 from collections.abc import Iterator
 
@@ -11,7 +10,9 @@ from mapfold.plan.inputs import Records, Text
 from mapfold.plan.nodes import Node
 from mapfold.storage.formats.lines import RawLines
 from mapfold.storage.formats.streams import Decoding
-from mapfold.storage.paths import STANDARD_INPUT, refuse_url
+from mapfold.storage.locations import absolute, files_under, matching
+from mapfold.storage.paths import STANDARD_INPUT
+from mapfold.storage.urls import is_url
 
 
 def named(job: MRJob, first: Phase) -> list[Node]:
@@ -24,7 +25,7 @@ def opened(job: MRJob, first: Phase, folder: str) -> list[Node]:
     paths: list[str] = []
     for given in job.options.args or [STANDARD_INPUT]:
         if given != STANDARD_INPUT:
-            paths += _files(given, job._launch.from_anywhere(given))
+            paths += _files(given, given if is_url(given) else job._launch.from_anywhere(given))
         elif first.takes_files or "stdin" in job._streams:
             paths.append(os.path.join(folder, "STDIN"))
             with open(paths[-1], "ab") as copy:
@@ -36,18 +37,19 @@ def opened(job: MRJob, first: Phase, folder: str) -> list[Node]:
 
 def _as_nodes(paths: list[str], first: Phase) -> list[Node]:
     if first.takes_files:
-        return [Records([os.path.abspath(path) for path in paths])]
+        return [Records([str(absolute(path)) for path in paths])]
     return [Text(path, RawLines(), Decoding(errors="surrogateescape")) for path in paths]
 
 
 def _files(given: str, pattern: str) -> Iterator[str]:
     """Unlike mapfold's own jobs, mrjob's read a folder's hidden files too."""
-    refuse_url(given)
-    matches = [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern))
+    matches = matching(pattern)
     if not matches:
         raise MissingInputError(f"no file or folder matches {given!r}")
     for match in matches:
-        if not os.path.isdir(match):
+        if is_url(match):
+            yield from files_under(match, hides=lambda name: False)
+        elif not os.path.isdir(match):
             yield match
         for parent, _, names in sorted(os.walk(match, followlinks=True)):
             yield from (os.path.join(parent, name) for name in sorted(names))

@@ -17,6 +17,7 @@ from mapfold.languages.mrjob.compat import as_environment
 from mapfold.languages.mrjob.job import Launch, MRJob
 from mapfold.languages.mrjob.lowering import Lowering
 from mapfold.storage.commit import output_folder
+from mapfold.storage.locations import entries, open_bytes
 from mapfold.storage.scratch import scratch_folder
 from mapfold.task.sinks import TextSink
 
@@ -86,8 +87,8 @@ class Runner:
         """The output's bytes, in chunks that need not end where lines do."""
         if self.report is None:
             raise UsageError("the job has no output until run() has finished")
-        for name in sorted(os.listdir(self._output), key=lambda name: (len(name), name)):
-            with open(os.path.join(self._output, name), "rb") as file:
+        for path in sorted(entries(self._output), key=len):
+            with open_bytes(path) as file:
                 while chunk := file.read(_CHUNK_SIZE):
                     yield chunk
 

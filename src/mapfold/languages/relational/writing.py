@@ -18,6 +18,7 @@ from mapfold.storage.commit import PART_NAME, output_folder
 from mapfold.storage.formats.compression import SUFFIXES
 from mapfold.storage.formats.extras import import_pyarrow
 from mapfold.storage.formatting import PartFile
+from mapfold.storage.locations import Outgoing
 from mapfold.storage.scratch import unique_path
 
 _ROWS_AT_ONCE = 1 << 15
@@ -50,7 +51,8 @@ class ParquetFormat(NamedTuple):
     def write(self, path: str, rows: Rows) -> None:
         arrow = import_pyarrow()
         schema = arrow.schema(zip(self.names, map(arrow_type, self.types), strict=True))
-        with import_pyarrow("pyarrow.parquet").ParquetWriter(path, schema) as writer:
+        file = Outgoing(path)
+        with import_pyarrow("pyarrow.parquet").ParquetWriter(file.local, schema) as writer:
             while batch := list(islice(rows, _ROWS_AT_ONCE)):
                 columns = zip(islice(zip(*batch, strict=True), 1, None), self.types, strict=True)
                 plain = [
@@ -58,6 +60,7 @@ class ParquetFormat(NamedTuple):
                     for values, type in columns
                 ]
                 writer.write_table(arrow.table(list(map(arrow.array, plain, schema.types)), schema=schema))
+        file.send()
 
 
 def _differs(type: DataType) -> bool:

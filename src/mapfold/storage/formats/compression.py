@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, Any
 
-from mapfold.errors import BadInputError, UsageError
+from mapfold.errors import BadInputError, MapfoldError, UsageError
 from mapfold.storage.formats.extras import import_extra
+from mapfold.storage.locations import Outgoing
 
 SUFFIXES = {"gzip": ".gz", "bz2": ".bz2", "xz": ".xz", "zstd": ".zst"}
 
@@ -47,7 +48,7 @@ def decompressed(name: str, packed: IO[bytes], compression: str) -> Iterator[byt
         except EOFError:
             raise CutShort(f"{name} is truncated: its {compression} data ends too soon") from None
         except Exception as error:  # Each library has a class of its own for bad data.
-            if isinstance(error, MemoryError) or getattr(error, "errno", None):
+            if isinstance(error, MemoryError | MapfoldError) or getattr(error, "errno", None):
                 raise
             raise BadInputError(f"{name} is not valid {compression} data: {error}") from None
 
@@ -63,10 +64,10 @@ def new_compressor(compression: str) -> Any:
 
 
 class OutputFile:
-    """Bytes on their way to a file, which is made when the first arrive. It holds no descriptor open."""
+    """Bytes on their way to a file, which is made when the first arrive. A local one holds no descriptor."""
 
     def __init__(self, path: str, compression: str | None = None) -> None:
-        self._path = path
+        self._file = Outgoing(path)
         self._compressor = new_compressor(compression) if compression else None
         self._exists = False
 
@@ -78,9 +79,9 @@ class OutputFile:
         if not (self._exists or even_empty):
             return []
         self._append(self._compressor.flush() if self._compressor else b"")
-        return [self._path]
+        return [self._file.send()]
 
     def _append(self, data: bytes | memoryview) -> None:
-        with open(self._path, "ab") as file:
+        with open(self._file.local, "ab") as file:
             file.write(data)
         self._exists = True

@@ -4,10 +4,12 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from mapfold.errors import BadInputError
+from mapfold.errors import BadInputError, MapfoldError
 from mapfold.storage.formats.extras import import_pyarrow
 from mapfold.storage.formats.tables import Rows, Table, chosen_columns
+from mapfold.storage.locations import open_bytes
 from mapfold.storage.paths import File
+from mapfold.storage.urls import is_url
 
 _MOST_ROWS_AT_ONCE = 16 << 10
 _BYTES_AT_ONCE = 4 << 20
@@ -76,19 +78,26 @@ class ParquetTable(Table):
     @contextmanager
     def _opened(self) -> Iterator[Any]:
         parquet = import_pyarrow("pyarrow.parquet")
-        with import_pyarrow().OSFile(self._file.path) as file, self._explained():
-            yield parquet.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20)
+        with arrow_file(self._file.path) as file, self._explained():
+            at_once = (4 if is_url(self._file.path) else 1) << 20
+            yield parquet.ParquetFile(file, pre_buffer=False, buffer_size=at_once)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except BadInputError:
+        except MapfoldError:
             raise
         except (import_pyarrow().ArrowException, OSError, ValueError, OverflowError) as error:
             if isinstance(error, MemoryError):
                 raise
             raise BadInputError(f"{self.name} cannot be read as Parquet: {error}") from None
+
+
+def arrow_file(path: str) -> Any:
+    """Nothing is fetched ahead, since what follows a column may be one that the job does not read."""
+    arrow = import_pyarrow()
+    return arrow.PythonFile(open_bytes(path, ahead_to=0), "r") if is_url(path) else arrow.OSFile(path)
 
 
 def _code_of(column_type: Any) -> str:

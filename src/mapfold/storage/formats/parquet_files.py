@@ -1,6 +1,5 @@
 """Writing Parquet through pyarrow. Types are inferred from the rows, and all parts end with one schema."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -11,8 +10,10 @@ from typing import Any, NamedTuple
 
 from mapfold.errors import BadPairError
 from mapfold.storage.formats.extras import import_pyarrow
+from mapfold.storage.formats.parquet import arrow_file
 from mapfold.storage.formats.row_files import Names, Part, RowFile, named_members, numbered
 from mapfold.storage.formatting import format_field, stand_in
+from mapfold.storage.locations import Outgoing
 from mapfold.storage.scratch import unique_path
 from mapfold.storage.values import ATOMS
 
@@ -44,7 +45,7 @@ class ParquetFile(RowFile):
         self._held = 0
         self._schema: Any = None
         self._writer: Any = None
-        self._files: list[tuple[str, bytes]] = []
+        self._files: list[tuple[Outgoing, bytes]] = []
         self._classes: Classes = set()
 
     def write_row(self, names: Names, fields: Sequence[Any]) -> None:
@@ -56,7 +57,7 @@ class ParquetFile(RowFile):
     def finish(self) -> list[Part]:
         self._convert_rows()
         self._close()
-        return [Part(path, _Layout(schema, self._classes)) for path, schema in self._files]
+        return [Part(file.path, _Layout(schema, self._classes)) for file, schema in self._files]
 
     def _convert_rows(self) -> None:
         if not self._rows:
@@ -81,9 +82,9 @@ class ParquetFile(RowFile):
 
     def _write_group(self) -> None:
         if self._writer is None:
-            path = unique_path(self._folder, "parquet")
-            self._writer = _writer(path, self._schema, self._compression)
-            self._files.append((path, self._schema.serialize().to_pybytes()))
+            file = Outgoing(unique_path(self._folder, "parquet"))
+            self._writer = _writer(file.local, self._schema, self._compression)
+            self._files.append((file, self._schema.serialize().to_pybytes()))
         self._writer.write_table(import_pyarrow().concat_tables(self._group))
         self._group.clear()
         self._held = 0
@@ -94,6 +95,7 @@ class ParquetFile(RowFile):
         if self._writer is not None:
             self._writer.close()
             self._writer = None
+            self._files[-1][0].send()
 
 
 def with_one_schema(
@@ -105,17 +107,16 @@ def with_one_schema(
         return [part.path for part in parts]
     arrow = import_pyarrow()
     if not parts:
-        path = unique_path(folder, "parquet")
-        _writer(
-            path, arrow.schema([(name, arrow.null()) for name in columns or ("value",)]), compression
-        ).close()
-        return [path]
+        file = Outgoing(unique_path(folder, "parquet"))
+        schema = arrow.schema([(name, arrow.null()) for name in columns or ("value",)])
+        _writer(file.local, schema, compression).close()
+        return [file.send()]
     schemas = [arrow.ipc.read_schema(arrow.py_buffer(part.layout.schema)) for part in parts]
     schema = _unified(schemas)
-    for part, own in zip(parts, schemas, strict=True):
-        if own != schema:
-            _rewrite(part.path, schema, compression)
-    return [part.path for part in parts]
+    return [
+        part.path if own == schema else _rewritten(part.path, schema, compression)
+        for part, own in zip(parts, schemas, strict=True)
+    ]
 
 
 def require_one_type(name: str, column: Sequence[Any]) -> None:
@@ -151,12 +152,13 @@ def _no_type(what: str, why: object) -> BadPairError:
     )
 
 
-def _rewrite(path: str, schema: Any, compression: str | None) -> None:
-    with import_pyarrow().OSFile(path) as file, _writer(path + "-wider", schema, compression) as writer:
+def _rewritten(path: str, schema: Any, compression: str | None) -> str:
+    wider = Outgoing(path + "-wider")
+    with arrow_file(path) as file, _writer(wider.local, schema, compression) as writer:
         narrow = import_pyarrow("pyarrow.parquet").ParquetFile(file, pre_buffer=False)
         for group in range(narrow.num_row_groups):
             writer.write_table(_conformed(narrow.read_row_group(group, use_threads=False), schema))
-    os.replace(path + "-wider", path)
+    return wider.send()
 
 
 def _writer(path: str, schema: Any, compression: str | None) -> Any:

@@ -9,11 +9,12 @@ import codecs
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from io import BytesIO, RawIOBase
+from io import BufferedReader, BytesIO, RawIOBase
 from typing import IO, Any, NamedTuple
 
 from mapfold.errors import UsageError
 from mapfold.storage.formats import compression as compressions
+from mapfold.storage.locations import open_bytes
 
 INFER = "infer"
 
@@ -91,7 +92,7 @@ class Stream(RawIOBase):
 
 
 def _chunks(name: str, path: str, decoding: Decoding) -> Generator[bytes, None, None]:
-    with open(path, "rb") as file:
+    with BufferedReader(open_bytes(path)) as file:
         yield from _utf8(name, file, decoding)
 
 
@@ -122,8 +123,8 @@ def expansion(name: str, path: str, decoding: Decoding) -> float:
     """About how many bytes of its stream each of a file's becomes, judging by its start."""
     size = _FIRST_SAMPLE
     while True:
-        with open(path, "rb") as file:
-            sample = file.read(size)
+        with open_bytes(path, ahead_to=0) as file:
+            sample = file.read(size) or b""
         unpacked = 0
         with suppress(compressions.CutShort, UnicodeError):
             for chunk in _utf8(name, BytesIO(sample), decoding):

@@ -12,7 +12,7 @@ from mapfold.runtime.kernels import state
 from mapfold.storage import meter
 from mapfold.storage.formats.tables import Rows
 from mapfold.storage.scratch import read_range
-from mapfold.storage.text import Block, BlockReader
+from mapfold.storage.text import Block, BlockReader, in_turn
 from mapfold.storage.values import NotFlat, dump_items, flattened, load_items
 from mapfold.task.native.merge import Merge
 from mapfold.task.sources import (
@@ -71,7 +71,7 @@ def _blocks(source: TextSource, fields: Fields) -> Feed:
         return Single(block_batch(record), partial(source.after, index, record), base + record.end)
 
     reader = BlockReader()
-    for index, split in enumerate(source.splits):
+    for index, split in in_turn(source.splits):
         name = _padded(dump_items([split.file.name]))
         fields[state.FILE_NAME] = address_of(name)
         for block in reader.read(split):

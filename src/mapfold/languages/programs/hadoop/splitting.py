@@ -1,6 +1,5 @@
 """Finding a job's input files, and cutting them into map tasks where Hadoop does."""
 
-import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -9,8 +8,10 @@ from itertools import islice, pairwise
 from mapfold.errors import MissingInputError, UsageError
 from mapfold.languages.programs.hadoop.properties import Properties
 from mapfold.storage.formats.streams import Decoding
+from mapfold.storage.locations import absolute, entries, exists, is_folder, matching, size_of
 from mapfold.storage.paths import File, refuse_url
 from mapfold.storage.text import BlockReader, Split, TextFile, text_files
+from mapfold.storage.urls import checked, is_url
 
 _BLOCK_SIZE = 32 << 20
 _SLOP = 1.1
@@ -19,9 +20,16 @@ _INNERMOST_CHOICE = re.compile(r"\{([^{}]*)\}")
 _HADOOP_ONLY_CODECS = (".deflate", ".snappy", ".lz4", ".lzo")
 
 
+def location(name: str) -> str:
+    return checked(re.sub(r"^file:(//(?=/))?", "", name))
+
+
+def as_uri(path: str) -> str:
+    return str(path) if is_url(path) else f"file:{absolute(path)}"
+
+
 def local_path(name: str) -> str:
-    path = re.sub(r"^file:(//(?=/))?", "", name)
-    refuse_url(path)
+    refuse_url(path := location(name))
     return path
 
 
@@ -29,32 +37,30 @@ def input_files(lists: Iterable[str], properties: Properties) -> list[TextFile]:
     """Each of `lists` has paths or globs, with commas between them."""
     names: list[str] = []
     for pattern in (pattern for each in lists for pattern in _OUTER_COMMA.split(each)):
-        matches = [match for choice in _choices(local_path(pattern)) for match in _matches(choice)]
+        matches = [match for choice in _choices(location(pattern)) for match in _matches(choice)]
         if not matches:
             raise MissingInputError(f"the input path {pattern!r} does not exist, or matches no file")
         for match in matches:
-            names += _contents(match, properties) if os.path.isdir(match) else [match]
+            names += _contents(match, properties) if is_folder(match) else [match]
     for name in names:
         if name.endswith(_HADOOP_ONLY_CODECS):
             raise UsageError(f"{name} has a compression that is not supported: use gzip, bzip2 or zstd")
-        if not os.path.isfile(name):
+        if not (is_url(name) or os.path.isfile(name)):
             raise MissingInputError(f"the input {name!r} is not a regular file")
-    return text_files(
-        [File(name, os.path.abspath(name), os.path.getsize(name)) for name in names], Decoding()
-    )
+    return text_files([File(str(name), absolute(name), size_of(name)) for name in names], Decoding())
 
 
 def _choices(pattern: str) -> list[str]:
     found = _INNERMOST_CHOICE.search(pattern)
-    if not found or os.path.exists(pattern):
+    if not found or exists(pattern):
         return [pattern]
     chosen = (pattern[: found.start()] + choice + pattern[found.end() :] for choice in found[1].split(","))
     return list(dict.fromkeys(result for each in chosen for result in _choices(each)))
 
 
 def _matches(pattern: str) -> list[str]:
-    paths = [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern.replace("[^", "[!")))
-    return [path for path in paths if not _is_hidden(os.path.abspath(path))]
+    paths = matching(pattern.replace("[^", "[!") if "[^" in pattern and not exists(pattern) else pattern)
+    return [path for path in paths if not _is_hidden(absolute(path))]
 
 
 def _is_hidden(path: str) -> bool:
@@ -63,8 +69,8 @@ def _is_hidden(path: str) -> bool:
 
 def _contents(folder: str, properties: Properties) -> Iterator[str]:
     prefix = "mapreduce.input.fileinputformat.input.dir"
-    for path in (os.path.join(folder, name) for name in sorted(os.listdir(folder)) if not _is_hidden(name)):
-        if not os.path.isdir(path):
+    for path in (entry for entry in entries(folder) if not _is_hidden(entry)):
+        if not is_folder(path):
             yield path
         elif properties.flag(f"{prefix}.recursive", False):
             yield from _contents(path, properties)
@@ -107,15 +113,15 @@ def _largest_first(cuts: Iterable[tuple[TextFile, list[int]]]) -> list[Split]:
     for file, ends in cuts:
         starts = [0, *(end + 1 for end in ends[1:-1]), file.size]
         for (start, end), span in zip(pairwise(ends), pairwise(starts), strict=True):
-            sized.append((os.path.getsize(file.path) if file.decoding.is_stream else end - start, file, span))
+            sized.append((size_of(file.path) if file.decoding.is_stream else end - start, file, span))
     return [Split(file, *span) for _, file, span in sorted(sized, key=lambda each: -each[0])]
 
 
 def split_properties(split: Split) -> dict[str, str]:
     file, start = split.file, max(0, split.start - 1)
-    end = os.path.getsize(file.path) if split.end == file.size else split.end - 1
+    end = size_of(file.path) if split.end == file.size else split.end - 1
     return {
-        "mapreduce.map.input.file": f"file:{file.path}",
+        "mapreduce.map.input.file": as_uri(file.path),
         "mapreduce.map.input.start": str(start),
         "mapreduce.map.input.length": str(end - start),
     }

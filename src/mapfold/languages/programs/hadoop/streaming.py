@@ -10,6 +10,7 @@ from mapfold.errors import UsageError
 from mapfold.languages.programs.hadoop import splitting
 from mapfold.languages.programs.hadoop.key_parts import key_parts
 from mapfold.languages.programs.hadoop.properties import FRAMEWORK, Properties, assignment
+from mapfold.languages.programs.hadoop.splitting import as_uri
 from mapfold.plan.nodes import Map, Node, Reduce
 from mapfold.plan.programs import Arrangement, Assignment, KeyPart, Program, Reads, Splits, Writes
 
@@ -115,7 +116,7 @@ def _job_properties(job: StreamingJob) -> dict[str, str]:
         "mapreduce.job.id": f"job_local{int.from_bytes(os.urandom(4)) >> 1}_0001",
         "mapreduce.job.reduces": str(job.reducers),
         "mapreduce.input.fileinputformat.inputdir": ",".join(job.inputs)[:_LONGEST_VARIABLE],
-        "mapreduce.output.fileoutputformat.outputdir": f"file:{os.path.abspath(job.output)}",
+        "mapreduce.output.fileoutputformat.outputdir": as_uri(job.output),
     }
 
 
