@@ -102,3 +102,12 @@ def test_on_workers(folder, on_workers):
         c = FOREACH (GROUP w BY word) GENERATE my.shout(group), COUNT(w);
         top = LIMIT (ORDER c BY $1 DESC) 2;"""
     assert list(mapfold.pig(script)) == [("RAN!", 5), ("FOX!", 2)]
+
+
+def test_compiled_tokens_of_any_length(folder):
+    rows = [["a", "é" * size, "b" * size] for size in (1, 31, 32, 62, 63, 64, 65, 128, 200)]
+    Path("data").write_text("".join(", ".join(row) + "\n" for row in rows), encoding="utf-8")
+    with mapfold.settings(native=True):
+        tokens = mapfold.pig("a = LOAD 'data'; b = FOREACH a GENERATE FLATTEN(TOKENIZE($0));")
+        assert list(tokens) == [(token,) for row in rows for token in row]
+        assert tokens.save("out").native_records == len(rows)

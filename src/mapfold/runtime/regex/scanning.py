@@ -15,7 +15,6 @@ from mapfold.runtime.intrinsics import (
     match_range,
     select,
     shift_left,
-    shift_right,
     trailing_zeros,
     unlikely,
 )
@@ -130,30 +129,41 @@ def last_member(address: Address, floor: int, at: int, table: Address) -> int:
 
 @unchecked
 def runs(address: Address, at: int, size: int, stops: Mask, table: bytes | None) -> Iterator[tuple[int, int]]:
-    """The span of each longest run of members. Only a table can tell non-ASCII characters apart."""
-    start = -1
-    carry = 0
-    while at <= size:
-        valid = low_bits(size - at)
-        members = ~stops(address + at) & valid
-        if table is not None:
-            wide = match_range(address + at, 0x80, 0xFF) & valid
-            if unlikely(wide != 0):
-                members |= _wide_members(address + at, wide, constant_address(table))
-        previous = shift_left(members, 1) | carry
-        carry = shift_right(members, 63)
-        starts = members & ~previous
-        ends = previous & ~members
-        while ends:
-            if start < 0:
-                start = at + trailing_zeros(starts)
-                starts = drop_lowest_bit(starts)
-            yield start, at + trailing_zeros(ends)
-            ends = drop_lowest_bit(ends)
-            start = -1
-        if starts:
-            start = at + trailing_zeros(starts)
-        at += VECTOR
+    """The span of each longest run of members. Only a table can tell non-ASCII characters apart.
+
+    A run that reaches the end of a vector has no end there, and the next vector begins with it.
+    """
+    base = end_base = at
+    starts = ends = 0
+    while True:
+        while ends == 0:
+            if at >= size:
+                return
+            base = end_base = at
+            members = _members(address + at, size - at, stops, table)
+            starts = members & ~shift_left(members, 1)
+            ends = ~members & shift_left(members, 1)
+            at += VECTOR - leading_zeros(~members)
+            if unlikely(members == -1):
+                while members == -1:
+                    at += VECTOR
+                    members = _members(address + at, size - at, stops, table)
+                at = end_base = at + trailing_zeros(~members)
+                ends = 1
+        start, end = base + trailing_zeros(starts), end_base + trailing_zeros(ends)
+        starts, ends = drop_lowest_bit(starts), drop_lowest_bit(ends)
+        yield start, end
+
+
+@unchecked
+def _members(address: Address, size: int, stops: Mask, table: bytes | None) -> int:
+    valid = low_bits(size)
+    members = ~stops(address) & valid
+    if table is not None:
+        wide = match_range(address, 0x80, 0xFF) & valid
+        if unlikely(wide != 0):
+            members |= _wide_members(address, wide, constant_address(table))
+    return members
 
 
 @outlined
