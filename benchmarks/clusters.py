@@ -1,5 +1,6 @@
 """Real Dask and Spark clusters of separate processes on this machine, for benchmarks and tests."""
 
+import ctypes
 import json
 import os
 import signal
@@ -9,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +20,9 @@ SECONDS_TO_START = 120
 
 # Servers that do little start sooner without the optimising compiler.
 SMALL_JVM = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1"
+
+# Linux's prctl(PR_SET_PDEATHSIG), so that no server outlives a test run that is killed.
+END_WITH_PARENT = partial(ctypes.CDLL(None).prctl, 1, signal.SIGTERM) if sys.platform == "linux" else None
 
 
 class Host(NamedTuple):
@@ -56,6 +61,7 @@ def server(command: Sequence[object], folder: Path, **environment: str) -> Itera
             stdout=log,
             stderr=log,
             start_new_session=True,
+            preexec_fn=END_WITH_PARENT,
         )
     try:
         yield folder / "log"

@@ -1,8 +1,6 @@
 """One suite of jobs, with every front end in it. Each gives something that must be equal on all engines.
 
-    python suite.py ENGINE FOLDER [JOB...]
-
-runs them in FOLDER, and leaves their answers there. Workers cannot import this module, so it has to travel.
+`driving.py` runs them. Workers cannot import this module, so it has to travel.
 """
 
 import collections
@@ -13,19 +11,18 @@ import io
 import itertools
 import operator
 import os
-import pickle
 import random
 import shutil
 import sqlite3
-import sys
-import time
+import subprocess
 from pathlib import Path
 
 import mapfold
-from mapfold.api.configuration import in_force, override
+from mapfold.api.configuration import override
 from mapfold.cli.main import main as command
 
-EXAMPLES = Path(__file__).parent.parent.parent / "examples"
+ROOT = Path(__file__).parent.parent.parent
+EXAMPLES = ROOT / "examples"
 JOBS = {}
 
 rng = random.Random(9)
@@ -43,7 +40,11 @@ class Shelf:
 
 
 def job(function):
-    JOBS[function.__name__] = function
+    def compiled():
+        with mapfold.settings(native=True):
+            return function()
+
+    JOBS[function.__name__] = compiled
     return function
 
 
@@ -161,7 +162,7 @@ def modules_and_files_of_the_users():
 @job
 def mrjob():
     Path("stop_words.txt").write_text("w1\n")
-    shutil.copy(EXAMPLES.parent / "tests/mrjob_jobs/jobs/arguments_and_files.py", "filtered.py")
+    shutil.copy(ROOT / "tests/mrjob_jobs/jobs/arguments_and_files.py", "filtered.py")
     flags = ["--more-stops", "data/stop.txt", "--files", "data/stop.txt#shipped", "--cmdenv", "EXTRA=1"]
     return printed("run", "filtered.py", "lines.txt", "-q", *flags)
 
@@ -201,6 +202,30 @@ def pig():
 
 
 @job
+def hadoop_jar():
+    if not (class_path := os.environ.get("HADOOP_CLASSPATH")):
+        return None
+    source = EXAMPLES / "hadoop/WordCount.java"
+    subprocess.run(["javac", "-proc:none", "-cp", class_path, "-d", "classes", source], check=True)
+    shutil.move(shutil.make_archive("count", "zip", "classes"), "count.jar")
+    # It opens its input by path, and this is a file that every worker has.
+    printed("jar", "count.jar", "WordCount", "-D", "mapreduce.job.reduces=2", ROOT / "LICENSE", "by-java")
+    return parts("by-java")
+
+
+@job
+def hive():
+    query = """
+        SELECT shout(n.name) AS name, count(*) AS orders, sum(o.price) AS spent,
+               rank() OVER (ORDER BY count(*) DESC) AS place
+        FROM orders o JOIN names n ON o.customer = n.id GROUP BY n.name ORDER BY place, name LIMIT 30
+    """
+    orders = [{"customer": customer, "price": price} for customer, price in ORDERS]
+    names = [{"id": number, "name": name} for number, name in NAMES]
+    return list(map(tuple, mapfold.sql(query, orders=orders, names=names, shout=lambda name: name.upper())))
+
+
+@job
 def lua():
     script = (EXAMPLES / "lua/words.aql").read_text().replace("examples/", f"{EXAMPLES}/")
     return printed("aql", "--store", "books.db", "-c", script).count(b"be")
@@ -215,25 +240,3 @@ def prepare(folder):
     with contextlib.closing(sqlite3.connect(folder / "shop.db")) as database, database:
         database.execute("CREATE TABLE sales (a, b)")
         database.executemany("INSERT INTO sales VALUES (?, ?)", [(a, a) for a, _ in ORDERS[:50]])
-
-
-def run(engine, folder, names=()):
-    """Each job's answer, or the failure that it met."""
-    prepare(folder)
-    sys.path.insert(0, str(folder))
-    answers = {}
-    with contextlib.chdir(folder), mapfold.settings(engine=engine, native=True, workers=2):
-        for name in names or JOBS:
-            started = time.monotonic()
-            try:
-                answers[name] = JOBS[name]()
-            except Exception:
-                import traceback
-
-                answers[name] = RuntimeError(f"on {in_force()['engine']}: {traceback.format_exc()}")
-            print(f"{name}: {time.monotonic() - started:.1f} s", file=sys.stderr)
-    (folder / "answers").write_bytes(pickle.dumps(answers))
-
-
-if __name__ == "__main__":
-    run(sys.argv[1], Path(sys.argv[2]), sys.argv[3:])

@@ -70,7 +70,7 @@ def settings(
 
 
 def to_ship(paths: Iterable[str | os.PathLike[str]]) -> tuple[tuple[str, str], ...]:
-    """Each one's name on a worker, and its path here. One outside the working folder goes by its last name."""
+    """Each one's name on a worker, and its path here. Outside the working folder, that is its last."""
     found: dict[str, str] = {}
     for given in map(os.fspath, paths):
         path = os.path.abspath(given)

@@ -68,7 +68,7 @@ class Engine(Protocol):
         """The results that count, in input order, as `engines.schedule.Schedule` defines them."""
 
     def whole_range(self, runs: list[Run], is_partitioned: bool) -> tuple[KeyRange, list[bytes]]:
-        """All the groups of runs that its tasks gave, and a key just past each partition, if they have any."""
+        """All the groups of its tasks' runs, and a key just past each partition, if they have any."""
 
     def range_here(self, source: KeyRange) -> KeyRange:
         """The same groups, in files that this process can read."""

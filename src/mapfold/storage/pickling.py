@@ -22,6 +22,8 @@ _in_worker = False
 
 loads = pickle.loads
 
+_OWN_DATA = ("mapfold.storage.", "mapfold.task.")
+
 
 def dumps(value: object) -> bytes:
     """Pickle data for any process of the same job."""
@@ -43,7 +45,9 @@ class CodePickler:
         class Pickler(_cloud_pickler(with_tokens=False)):  # type: ignore[misc]
             def reducer_override(self, value: Any) -> Any:
                 own = reduced(value)
-                return super().reducer_override(value) if own is NotImplemented else own
+                if own is not NotImplemented or _is_own_class(value if type(value) is type else type(value)):
+                    return own
+                return super().reducer_override(value)
 
         self._pickler = Pickler
 
@@ -164,6 +168,11 @@ def _has_global_name(definition: type | FunctionType) -> bool:
     for name in definition.__qualname__.split("."):
         found = getattr(found, name, None)
     return found is definition and _can_import(definition.__module__)
+
+
+def _is_own_class(kind: type) -> bool:
+    """A shortcut for most of what a large job's tasks are made of."""
+    return kind.__module__.startswith(_OWN_DATA) and "<" not in kind.__qualname__
 
 
 def _is_local(value: object) -> bool:

@@ -22,7 +22,7 @@ class Want(NamedTuple):
 
 
 class Job(NamedTuple):
-    """A pickled `hosting.Order`, its pieces in the order of their tags, and its blobs as `share` gave them."""
+    """A pickled `hosting.Order`, its pieces in the order of their tags, and its blobs from `share`."""
 
     order: bytes
     wants: Sequence[Want]
@@ -41,14 +41,12 @@ class Batch(Protocol):
 
 class Backend(Protocol):
     name: str
-    # How many jobs that want no pieces are best handed over at once, for each slot.
-    jobs_per_slot: int
 
     @property
     def is_open(self) -> bool: ...
 
     def ask_workers(self, expression: str) -> list[Any]:
-        """The value of a Python expression on each worker that can be reached now."""
+        """The value of a Python expression on each worker, as far as the engine can address them."""
 
     def slots(self) -> int:
         """How many tasks can run at once."""

@@ -3,6 +3,7 @@
 import sys
 import threading
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from mapfold.engines.budget import default_memory
 from mapfold.engines.cluster.backend import Backend
@@ -27,19 +28,24 @@ _SURVEY = """(lambda sys, os, find, load: (
 
 # Connections last as long as the process, since cached datasets live on them. Keys are addresses or ids.
 _backends: dict[object, Backend] = {}
+# Each one's slots and workers' answers, when they last passed. Every task checks its own worker too.
+_surveys: WeakKeyDictionary[Backend, tuple[int, list[Any]]] = WeakKeyDictionary()
 _lock = threading.Lock()
 
 
 def connected(options: Options) -> tuple[Backend, Options]:
     """The cluster, and the options with its size filled in. Workers that cannot serve are refused now."""
     backend = _backend_for(options.engine)
-    workers = backend.ask_workers(_SURVEY % __version__)
-    for worker in workers:
-        _require_match(backend, *worker[:4])
+    slots, workers = _surveys.get(backend, (0, []))
+    if not workers or slots != backend.slots():
+        workers = backend.ask_workers(_SURVEY % __version__)
+        for worker in workers:
+            _require_match(backend, *worker[:4])
+        slots, _ = _surveys[backend] = backend.slots(), workers
     # The rest of a worker's memory is for the engine, which holds the tasks' output.
     limits = [worker[4] for worker in workers] + [(backend.memory_per_slot() or 0) // 2]
     return backend, options._replace(
-        workers=options.workers or max(1, backend.slots()),
+        workers=options.workers or max(1, slots),
         memory=options.memory or min(filter(None, limits), default=default_memory()),
         split_size=min(options.split_size, _SPLIT_SIZE),
         patience=0,

@@ -36,6 +36,10 @@ from mapfold.version import __version__
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 
+# How many tasks the cluster is told of at once. The rest are pickled as these finish.
+_ROOM_PER_SLOT = 4
+_LEAST_ROOM = 2048
+
 # For a whole stage: the keys that it samples, and the bytes of small outputs that come with their reports.
 _SAMPLES = 64 << 10
 _SAMPLES_PER_TASK = 16, 512
@@ -107,8 +111,15 @@ class ClusterEngine:
             is_in_folder = os.path.join(folder, name) == path
             own = [arriving.sighting(each) for each in paths_under(path) if os.path.isfile(each)]
             files.append(ShippedFile(name, tree, own if is_in_folder else None))
-        modules, variables = self._modules.found, self.options.environment
-        return Surroundings(modules, folder, files, variables, users_search_path(), arriving.LIBRARIES), blobs
+        return Surroundings(
+            self._modules.found,
+            self._modules.variables(mentioned, lambda value: self.shipper.pickled(value).data),
+            folder,
+            files,
+            self.options.environment,
+            users_search_path(),
+            arriving.LIBRARIES,
+        ), blobs
 
     def _relays(self, wants: list[list[Want]]) -> Sequence[Handle]:
         work = RelayWork(self.options.memory or 0)
@@ -135,7 +146,7 @@ class _Round:
 
     def run(self) -> None:
         schedule, options = self._schedule, self._engine.options
-        room = self._engine.backend.jobs_per_slot * options.worker_count
+        room = max(_LEAST_ROOM, _ROOM_PER_SLOT * options.worker_count)
         if isinstance(schedule.attempts[0].task.source, HeldRange):
             room = sys.maxsize  # Each batch cuts every parcel again.
         while not schedule.is_over:

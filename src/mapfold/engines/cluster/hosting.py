@@ -60,6 +60,7 @@ def carry_out(
     blob: Callable[[str], bytes],
     disk: str | None,
     look: Callable[[int], None] | None = None,
+    tries: int = 1,
 ) -> Iterator[Chunk]:
     """The order's parcel. `look` is told now and then how much has been read, and may raise to stop it."""
     order: Order = pickle.loads(pickled_order)
@@ -69,9 +70,12 @@ def carry_out(
         if refusal := _refusal(order, manifests):
             done = failure(refusal)
         else:
-            with _pool.child_for(order.job, disk) as child:
-                done = child.perform(order, manifests, folder, blob, look)
-                printed = child.printed()
+            for _ in range(tries):
+                with _pool.child_for(order.job, disk) as child:
+                    done = child.perform(order, manifests, folder, blob, look)
+                    printed = child.printed()
+                if done.manifest.failure is None:
+                    break
         # Each making of a parcel has a tag of its own, so that the chunks of two are never mixed.
         tag = int.from_bytes(os.urandom(7))
         content = parcels.chunked(tag, chain.from_iterable(map(parcels.file_bytes, done.files)))

@@ -20,6 +20,7 @@ from mapfold.storage.formats.extras import import_extra
 distributed = import_extra("distributed", "dask", "a Dask cluster")
 
 _SECONDS_TO_CONNECT = 10
+_SECONDS_TO_CLOSE = 1
 _SECONDS_FOR_A_WORKER = 300
 _TOPIC = "mapfold-progress"
 
@@ -92,7 +93,6 @@ def _piece(pieces: _Pieces, job: int) -> _Chunks:
 
 class OnDask:
     name = "Dask"
-    jobs_per_slot = 64
 
     def __init__(self, engine: Any) -> None:
         self._engine = engine
@@ -107,7 +107,7 @@ class OnDask:
             self._client = distributed.Client(engine, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
         except (OSError, ValueError) as error:
             raise ClusterError(f"cannot connect to the Dask scheduler at {engine}: {error}") from None
-        atexit.register(self._client.close)
+        atexit.register(self._close)
 
     @property
     def is_open(self) -> bool:
@@ -142,6 +142,7 @@ class OnDask:
         pieces: list[list[Any]] = [[] for _ in jobs]
         if wanted := requests_by_parcel(jobs):
             handles, requests = zip(*wanted, strict=True)
+            self._revive(handles)
             cuts = self._map("mapfold-cut", _cut, handles, list(map(pickle.dumps, requests)))
             places = [
                 (cut, job)
@@ -167,11 +168,14 @@ class OnDask:
         return _Batch(self, handles, reports)
 
     def fetch(self, handle: Any, start: int, end: int) -> list[Chunk]:
+        self._revive([handle])
         with self._explained():
             piece: _Chunks = self._map("mapfold-fetch", _slice, [handle], [start], [end])[0].result()
         return piece.chunks
 
-    def cancel(self, futures: list[Any]) -> None:
+    def cancel(self, handles: list[Any]) -> None:
+        """Those that have not reported."""
+        futures = [handle for handle in handles if self._watchers.pop(handle.key, None)]
         if futures and self.is_open:
             with suppress(OSError):
                 self._client.cancel(futures)
@@ -180,6 +184,16 @@ class OnDask:
         if self.is_open:
             with suppress(OSError):
                 self._client.run(hosting.dismiss, job, on_error="ignore")
+
+    def _close(self) -> None:
+        with suppress(OSError):
+            self._client.close(timeout=_SECONDS_TO_CLOSE)
+
+    def _revive(self, handles: Sequence[Any]) -> None:
+        """A parcel that was lost, and whose task then failed, gets another try whenever it is wanted."""
+        if failed := [handle for handle in handles if handle.status == "error"]:
+            with self._explained():
+                self._client.retry(failed)
 
     def _map(self, name: str, function: Any, *arguments: Sequence[Any], priority: int = 0) -> list[Any]:
         stem = f"{name}-{os.urandom(16).hex()}"
@@ -233,6 +247,5 @@ class _Batch:
         self._backend.cancel([self.handles[index]])
 
     def end(self) -> None:
-        pairs = zip(self.handles, self._reports, strict=True)
-        self._backend.cancel([handle for handle, report in pairs if not report.done()])
+        self._backend.cancel(self.handles)
         self.handles, self._reports = [], []

@@ -6,6 +6,7 @@ Pieces move by Spark's shuffle. Reports come back through an accumulator, as eac
 import os
 import pickle
 import re
+import socket
 import sys
 import threading
 import weakref
@@ -27,6 +28,9 @@ pyspark = import_extra("pyspark", "spark", "a Spark cluster")
 
 _ON_THIS_MACHINE = r"local[-\[].*|spark://(localhost|127\.[\d.]+):\d+"
 _MOST_SURVEYED = 256
+_SECONDS_TO_CONNECT = 10
+_UNWATCHED_TRIES = 4
+_BATCH = "mapfold.batch"
 
 
 class _Persisted:
@@ -76,9 +80,12 @@ def _disk() -> str | None:
 
 def _carry_out(orders: Any, blobs: Any, reports: Any, index: int, records: Iterator[Any]) -> Iterator[Chunk]:
     """Without broadcast `orders`, the partition holds its own. Otherwise it holds the pieces."""
-    order = orders.value[index] if orders else [*records][0]
+    order = orders.value[index] if orders else next(records)
+    # A parcel that is made again for a later batch has no driver watching, which would retry it.
+    is_watched = reports and pyspark.TaskContext.get().getLocalProperty(_BATCH) == str(reports.aid)
+    tries = 1 if is_watched else _UNWATCHED_TRIES
     pieces = (chunk for _, chunk in records)
-    for chunk in hosting.carry_out(order, pieces, lambda name: blobs[name].value, _disk()):
+    for chunk in hosting.carry_out(order, pieces, lambda name: blobs[name].value, _disk(), tries=tries):
         if chunk[1] == REPORT and reports is not None:
             reports.add([(index, chunk[2])])
         yield chunk
@@ -102,12 +109,10 @@ def _last(parcel: Iterator[Chunk]) -> list[bytes]:
 
 class OnSpark:
     name = "Spark"
-    jobs_per_slot = sys.maxsize
 
     def __init__(self, engine: Any) -> None:
         self._engine = engine
         self._unused: deque[Any] = deque()
-        self._surveys: dict[int, list[Any]] = {}
         with _explained(f"cannot connect to Spark at {engine}"):
             self._context = _context_for(engine)
         if not self.is_open:
@@ -118,14 +123,9 @@ class OnSpark:
         return self._context._jsc is not None and not self._context._jsc.sc().isStopped()
 
     def ask_workers(self, expression: str) -> list[Any]:
-        """Spark cannot address a worker, so it runs as many tasks as it has slots, whenever that changes."""
-        if (slots := self.slots()) not in self._surveys:
-            count = min(slots, _MOST_SURVEYED)
-            with _explained():
-                self._surveys[slots] = (
-                    self._context.parallelize([expression] * count, count).map(eval).collect()
-                )
-        return self._surveys[slots]
+        count = min(self.slots(), _MOST_SURVEYED)
+        with _explained():
+            return list(self._context.parallelize([expression] * count, count).map(eval).collect())
 
     def slots(self) -> int:
         return int(self._context.defaultParallelism)
@@ -159,9 +159,8 @@ class OnSpark:
 
     def start(self, jobs: Sequence[Job], first: int, news: SimpleQueue[News], is_watched: bool) -> "_Batch":
         inbox = _Inbox(first, len(jobs), news)
-        return _Batch(
-            self._context, self.prepare(jobs, self._context.accumulator(inbox, _Appending())), inbox
-        )
+        reports = self._context.accumulator(inbox, _Appending())
+        return _Batch(self._context, self.prepare(jobs, reports), inbox, str(reports.aid))
 
     def fetch(self, handle: _Partition, start: int, end: int) -> list[Chunk]:
         with _explained():
@@ -177,7 +176,8 @@ class OnSpark:
 class _Batch:
     """One Spark job, which a thread waits for."""
 
-    def __init__(self, context: Any, handles: Sequence[_Partition], inbox: _Inbox) -> None:
+    def __init__(self, context: Any, handles: Sequence[_Partition], inbox: _Inbox, name: str) -> None:
+        self._name = name
         self.handles, self._context, self._inbox = handles, context, inbox
         self._tag = f"mapfold-{os.urandom(8).hex()}"
         self._thread = threading.Thread(target=self._run, args=(handles[0].parcels.rdd,), daemon=True)
@@ -199,6 +199,7 @@ class _Batch:
         try:
             with _explained():
                 self._context.addJobTag(self._tag)
+                self._context.setLocalProperty(_BATCH, self._name)
                 self._context.setJobDescription("mapfold")
                 rdd._jrdd.count()  # in the JVM: Python's `count` would read every parcel back
                 # A task that found its parcel already on disk has not reported.
@@ -217,6 +218,8 @@ def _context_for(engine: Any) -> Any:
                 "a Spark Connect session has no RDDs: give a classic session or a master's URL"
             )
         return engine.sparkContext
+    if engine.startswith("spark://"):
+        _require_master(engine)
     settings = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
     if re.fullmatch(_ON_THIS_MACHINE, engine):
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
@@ -227,6 +230,15 @@ def _context_for(engine: Any) -> Any:
     if context.master != engine:
         raise ClusterError(f"this process already uses Spark at {context.master}, and can have only one")
     return context
+
+
+def _require_master(url: str) -> None:
+    """Spark itself would try for a minute."""
+    for address in url.removeprefix("spark://").split(","):
+        host, _, port = address.rpartition(":")
+        with suppress(OSError, ValueError, OverflowError):
+            return socket.create_connection((host.strip("[]"), int(port)), _SECONDS_TO_CONNECT).close()
+    raise ClusterError(f"cannot connect to Spark at {url}: no master answers there")
 
 
 @contextmanager

@@ -25,7 +25,7 @@ def routed(
     fan: int,
     relays: Callable[[list[list[Want]]], Sequence[Handle]],
 ) -> list[list[Want]]:
-    """The pieces for each of these ranges, which ascend. `relays` makes one round, given each one's pieces."""
+    """The pieces for each of these ranges, which ascend. `relays` makes one round, from their pieces."""
     meetings = [(senders, ranges)]
     while not _is_direct(len(meetings[0][0]), len(meetings[0][1]), fan):
         groups = -(-len(meetings[0][0]) // fan)

@@ -1,19 +1,22 @@
 """What a task finds around it on a cluster: the user's modules, a working folder, and environment variables.
 
-Modules that are not installed travel as source, and keep the driver's paths for tracebacks.
+Modules that are not installed travel as source, and keep the driver's paths for tracebacks. The
+globals of theirs that a stage mentions get the values that they have in the driver, as in a forked worker.
 """
 
 import os
+import pickle
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
-from types import CodeType
-from typing import NamedTuple
+from types import CodeType, ModuleType
+from typing import Any, NamedTuple
 
 from mapfold.engines.cluster import arriving
-from mapfold.errors import is_users
+from mapfold.errors import MapfoldError, is_engines, is_users
 
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
 
@@ -34,7 +37,10 @@ class ShippedFile(NamedTuple):
 
 
 class Surroundings(NamedTuple):
+    """`variables` are pickles, by module and name."""
+
     modules: Mapping[str, Module]
+    variables: Mapping[str, Mapping[str, bytes]]
     folder: str
     files: Sequence[ShippedFile]
     environment: Mapping[str, str]
@@ -44,13 +50,25 @@ class Surroundings(NamedTuple):
     def enter(self) -> None:
         """In a job's process on a worker, for each of its stages."""
         _Finder.modules.update(self.modules)
+        _Finder.variables = {}
         if _Finder in sys.meta_path:
             return
         sys.meta_path.insert(0, _Finder)
+        ours, theirs = arriving.LIBRARIES[0], self.libraries[0]
+        sys.path[:0] = (
+            ours + each.removeprefix(theirs) for each in self.search_path if each.startswith(theirs)
+        )
         sys.path += (folder for folder in self.search_path if folder not in sys.path)
         arriving.set_drivers_libraries(self.libraries)
         os.environ.update(self.environment)
         os.chdir(self.folder if self._sees_folder() else self._own_folder())
+
+    def set_variables(self) -> None:
+        """Call once a task has been loaded, and so has imported its modules."""
+        if _Finder.variables is not self.variables:
+            _Finder.variables = self.variables
+            for name in self.variables.keys() & sys.modules.keys():
+                _set_variables(sys.modules[name])
 
     def _sees_folder(self) -> bool:
         return os.access(self.folder, os.R_OK | os.X_OK) and all(
@@ -72,12 +90,17 @@ class _Loader(SourceFileLoader):
         source = _Finder.modules[self.name].source
         return source if source is not None and path == self.path else super().get_data(path)
 
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        _set_variables(module)
+
     def get_code(self, fullname: str | None = None) -> CodeType:
         return self.source_to_code(self.get_data(self.path), self.path)
 
 
 class _Finder:
     modules: dict[str, Module] = {}  # noqa: RUF012
+    variables: Mapping[str, Mapping[str, bytes]] = {}
 
     @classmethod
     def find_spec(cls, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
@@ -90,8 +113,25 @@ class _Finder:
         return spec
 
 
+def _set_variables(module: ModuleType) -> None:
+    """Containers and instances change in place, since other modules may have imported them."""
+    for name, pickled in _Finder.variables.get(module.__name__, {}).items():
+        old: Any = vars(module).get(name)
+        new = pickle.loads(pickled)
+        if old is new or type(old) is type(new) is object:
+            continue
+        if type(old) is type(new) and isinstance(old, dict | list | set):
+            old.clear()
+            old.extend(new) if isinstance(old, list) else old.update(new)
+        elif type(old) is type(new) and type(old).__module__ in _Finder.modules and hasattr(old, "__dict__"):
+            vars(old).update(vars(new))
+        else:
+            setattr(module, name, new)
+
+
 def users_search_path() -> list[str]:
-    return [folder for folder in map(os.path.abspath, sys.path) if _is_loose(folder + os.sep)]
+    """With any folder of mapfold's own that has been put on it, such as that of the stand-in for mrjob."""
+    return [each for each in map(os.path.abspath, sys.path) if _is_loose(each + os.sep) or is_engines(each)]
 
 
 class UsersModules:
@@ -110,6 +150,18 @@ class UsersModules:
                 for name, module in _modules_under(root).items():
                     self.found[name] = module
                     pending += _imported_by(module.source or b"")
+
+    def variables(
+        self, mentioned: set[str], pickled: Callable[[object], bytes]
+    ) -> dict[str, dict[str, bytes]]:
+        """One that does not pickle, such as a lock or a connection, is left as importing makes it."""
+        found: dict[str, dict[str, bytes]] = {}
+        for module in self.found.keys() & sys.modules.keys():
+            for name, value in list(vars(sys.modules[module]).items()):
+                if name in mentioned and not name.startswith("__") and not isinstance(value, ModuleType):
+                    with suppress(MapfoldError):
+                        found.setdefault(module, {})[name] = pickled(value)
+        return found
 
 
 def _is_loose(path: str) -> bool:

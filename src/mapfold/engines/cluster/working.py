@@ -94,6 +94,7 @@ class TaskWork(NamedTuple):
         # A model may hold pieces, which go with the task's folder.
         model: Task = _loaded(pickled) if arriving.holds_pieces(pickled) else _last_model(pickled)
         task = _settled(model._replace(source=_loaded(self.source)), kit, folder)
+        kit.surroundings.set_variables()
         with Gauge(os.path.join(folder, GAUGE)).reporting(), writing(scratch_files_in(folder)):
             result = run_in_worker(compiled(task))
         summary, manifest, files = _packed(result.output, task.sink, kit, folder)

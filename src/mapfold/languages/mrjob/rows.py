@@ -14,6 +14,7 @@ from typing import Any
 
 from mapfold.runtime.counters import increment
 from mapfold.runtime.json_order import HIGH, PLAIN, sortable_text
+from mapfold.storage.locations import local_copy
 
 IS_ROW_LOGIC = True
 
@@ -60,6 +61,15 @@ def mapping(unpack: Convert, method: Method, pack: Convert) -> Function:
         key, value = unpack(key, value)
         for new_key, new_value in method(key, value) or ():
             yield pack(new_key, new_value)
+
+    return mapper
+
+
+def mapping_files(method: Method, pack: Convert) -> Function:
+    def mapper(_: Any, uri: str) -> Iterator[Pair]:
+        with local_copy(uri) as path:
+            for new_key, new_value in method(path, uri) or ():
+                yield pack(new_key, new_value)
 
     return mapper
 
@@ -138,10 +148,6 @@ def _is_scalar(thing: Any) -> bool:
 
 def as_is(key: Any, value: Any) -> Pair:
     return key, value
-
-
-def as_path_and_uri(_: Any, path: str) -> Pair:
-    return path, path
 
 
 def for_mapper(key: Any, value: Any) -> Pair:

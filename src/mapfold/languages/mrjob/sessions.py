@@ -11,6 +11,7 @@ from mapfold.languages.mrjob.wiring import Link
 from mapfold.plan.nodes import Session
 from mapfold.runtime.counters import increment
 from mapfold.storage.allowance import allowance
+from mapfold.storage.urls import is_url
 
 Pairs = Iterator[rows.Pair]
 
@@ -97,7 +98,7 @@ class _FileByFile:
     def take(self, path: str, line: str) -> Pairs:
         if path != self._path:
             yield from self.close()
-            uri = f"file://{self._part.launch.as_typed(path)}"
+            uri = path if is_url(path) else f"file://{self._part.launch.as_typed(path)}"
             set_environment(as_environment({"mapreduce.map.input.file": uri}))
             self._path, self._session = path, self._part.start()
             yield from self._session.opening or ()

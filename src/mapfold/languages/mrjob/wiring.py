@@ -83,7 +83,7 @@ def body(job: "MRJob", phase: Phase, before: Link, after: Link) -> rows.Function
     """The function for the phase's records."""
     pack, reads = packer(job, phase, after), protocol_of(job, phase.reads)
     if phase.takes_files:
-        return rows.mapping(rows.as_path_and_uri, phase.part("_raw"), pack)
+        return rows.mapping_files(phase.part("_raw"), pack)
     if phase.role == "mapper":
         if before.form == "text":
             unpack = rows.from_text(_PARSERS.get(type(reads)), reads.read)

@@ -1,0 +1,223 @@
+"""What can go wrong on a cluster whose workers share this machine. `driving.py` runs these checks."""
+
+import contextlib
+import io
+import os
+import random
+import signal
+import threading
+import time
+import traceback
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+import mapfold
+from mapfold.api.configuration import override
+from mapfold.errors import ClusterError, UsageError, WorkerDiedError
+
+LINES = [f"w{number % 97} w{number % 13} n{number}" for number in range(3000)]
+COUNTS = Counter(" ".join(LINES).split())
+THRESHOLD = None
+JOBS = {}
+
+
+def check(function):
+    JOBS[function.__name__] = function
+    return function
+
+
+def prepare(folder):
+    (folder / "numbered.txt").write_text("\n".join(LINES))
+
+
+def is_first(name):
+    with contextlib.suppress(FileExistsError):
+        Path(name).touch(exist_ok=False)
+        return True
+    return False
+
+
+def engines_worker():
+    """The Dask worker or Spark executor that the test started, and that this task runs under."""
+    process = os.getppid()
+    while b"pyspark.daemon" in Path(f"/proc/{process}/cmdline").read_bytes():
+        process = int(Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[1])
+    return process
+
+
+def note_worker(name):
+    with open(name, "a") as file:
+        print(engines_worker(), file=file)
+
+
+def noted(name):
+    return list(map(int, Path(name).read_text().split()))
+
+
+def killing_at_stage(number, name):
+    def observer(stages):
+        if len(stages) == number and is_first(f"{name}.killed"):
+            os.kill(noted(name)[0], signal.SIGKILL)
+
+    return mapfold.observing(observer)
+
+
+def counted_with_a_death(phase):
+    """Gives the workers on which the first map task began."""
+
+    def die_in(now):
+        if now == phase and is_first(f"{phase}.killed"):
+            os.kill(engines_worker(), signal.SIGKILL)
+            time.sleep(60)
+
+    def mapper(_, line):
+        if line == LINES[0]:
+            note_worker(phase)
+        if line == LINES[700]:
+            die_in("map")
+        for word in line.split():
+            mapfold.increment("words")
+            yield word, 1
+
+    def reducer(word, counts):
+        if word == "w5":
+            die_in("reduce")
+        mapfold.increment("keys")
+        yield word, sum(counts)
+
+    with override(workers=4, native=False), killing_at_stage(2 * (phase == "shuffle"), phase):
+        report = mapfold.map_reduce(mapper, reducer)("numbered.txt").save(f"{phase}-counts")
+    folder = Path(f"{phase}-counts")
+    assert all(name.startswith(("part-", "_SUCCESS")) for name in os.listdir(folder))
+    saved = "".join(part.read_text() for part in sorted(folder.glob("part-*")))
+    assert saved == "".join(f"{word}\t{count}\n" for word, count in sorted(COUNTS.items()))
+    assert report.counters == {"keys": len(COUNTS), "words": COUNTS.total()}
+    assert report.records == len(LINES)
+    assert os.path.exists(f"{phase}.killed")
+    return noted(phase)
+
+
+@check
+def an_exception_reads_like_a_local_one():
+    class Refused(Exception):
+        pass
+
+    def mapper(_, line):
+        if line in (LINES[1200], LINES[2000]):
+            raise Refused(line)
+
+    with pytest.raises(Refused) as caught:
+        mapfold.map_reduce(mapper)("numbered.txt").save("never")
+    shown = "".join(traceback.format_exception(caught.value))
+    assert "raise Refused(line)" in shown and "numbered.txt, line 1201" in shown
+    assert "engines/" not in shown
+    assert not os.path.exists("never")
+    with mapfold.settings(skip_bad_records=2):
+        assert len(mapfold.map_reduce(mapper)("numbered.txt").save("skipping").skipped) == 2
+
+
+@check
+def a_task_that_crashes_is_tried_again():
+    def crashing(number):
+        if number == 99 or (number == 7 and is_first("crashed")):
+            os._exit(3)
+        return number
+
+    with mapfold.settings(native=False, attempts=2):
+        report = mapfold.from_records(range(10)).map(crashing).save("survived")
+        assert (report.records, report.retries) == (10, 1)
+        with pytest.raises(WorkerDiedError, match="exited with status 3"):
+            list(mapfold.from_records([99]).map(crashing))
+
+
+@check
+def shared_state_and_what_does_not_pickle_are_refused():
+    seen, lock = [], threading.Lock()
+    with pytest.raises(UsageError, match=r"cannot run on a cluster.*seen"):
+        list(mapfold.from_records(range(5)).map(lambda number: seen.append(number)))
+    with pytest.raises(UsageError, match=r"cannot be sent to a cluster.*lock"):
+        list(mapfold.from_records(range(5)).map(lambda number: lock.locked()))
+    assert seen == []
+
+
+def is_over_threshold(number):
+    print("saw", number)
+    return number > THRESHOLD
+
+
+@check
+def tasks_see_the_drivers_globals_and_print_there():
+    global THRESHOLD
+    THRESHOLD = 1
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        assert list(mapfold.from_records(range(4)).filter(is_over_threshold)) == [2, 3]
+    assert sorted(printed.getvalue().splitlines()) == [f"saw {number}" for number in range(4)]
+
+
+@check
+def progress_is_seen_and_cancelling_stops_the_tasks():
+    def mapper(_, line):
+        if line == LINES[-1]:
+            Path("waiting.new").write_text(str(os.getpid()))
+            os.rename("waiting.new", "waiting")
+            time.sleep(600)
+
+    def observer(stages):
+        if 0 < stages[0].bytes_done < stages[0].bytes and os.path.exists("waiting"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), mapfold.observing(observer):
+        mapfold.map_reduce(mapper)("numbered.txt").save("cancelled")
+    for _ in range(600):
+        if not os.path.exists(f"/proc/{noted('waiting')[0]}/cwd"):
+            break
+        time.sleep(0.1)
+    else:
+        raise AssertionError("the task is still running")
+    assert not [name for name in os.listdir() if name.startswith(("cancelled", ".mapfold"))]
+    assert os.listdir("scratch") == []
+
+
+@check
+def a_worker_dies_in_the_map():
+    assert len(counted_with_a_death("map")) == 2
+
+
+@check
+def a_worker_dies_in_the_shuffle():
+    assert len(counted_with_a_death("shuffle")) == 2
+
+
+@check
+def a_worker_dies_in_the_reduce():
+    counted_with_a_death("reduce")
+
+
+@check
+def a_lost_cache_is_recomputed_even_if_that_crashes_once():
+    def noting(number):
+        if number == 0:
+            note_worker("cache")
+            if len(noted("cache")) == 2:
+                os._exit(3)
+        return number
+
+    cached = mapfold.from_records(range(1000)).map(noting).cache()
+    assert cached.count() == 1000 and len(noted("cache")) == 1
+    os.kill(noted("cache")[0], signal.SIGKILL)
+    assert list(cached.map(str)) == list(map(str, range(1000)))
+    assert len(noted("cache")) == 3
+
+
+@check
+def output_that_cannot_be_made_again_is_not_mixed_in():
+    def scatter(_, number):
+        if number == 0:
+            note_worker("chance")
+        yield random.random(), number
+
+    job = mapfold.map_reduce(scatter, lambda key, numbers: [(key, sum(numbers))])
+    with pytest.raises(ClusterError, match="gave other pairs"), killing_at_stage(2, "chance"):
+        list(job(range(100)))
