@@ -7,6 +7,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"runtime/debug"
 	"unsafe"
 )
 
@@ -21,9 +22,6 @@ var (
 	pending = make([]byte, 0, 2*block)
 	// Frames are carved from this, which spares an allocation for each value.
 	room []byte
-	// Never touched, so it takes no memory. It counts as live, so the collector lets as much garbage gather,
-	// and does not scan Map's pairs again each time that their slice grows.
-	ballast []byte
 )
 
 // What the job prints goes to standard error, so that it cannot be taken for pairs.
@@ -31,9 +29,6 @@ func init() { os.Stdout = os.Stderr }
 
 // Run does the task that the program's argument names, "map" or "reduce".
 func Run(mapFile func(name, contents string), reduce func(key string, values []string) string) {
-	if os.Args[1] == "map" {
-		ballast = make([]byte, 128<<20)
-	}
 	for {
 		if _, err := in.Peek(1); err == io.EOF {
 			break
@@ -41,6 +36,10 @@ func Run(mapFile func(name, contents string), reduce func(key string, values []s
 		key, _ := readFrame()
 		if os.Args[1] == "map" {
 			contents, _ := readFrame()
+			// Each collection scans all of Map's pairs so far. Have fewer, where the garbage is affordable.
+			if len(contents) < 32<<20 && os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(400)
+			}
 			mapFile(key, contents)
 			continue
 		}
