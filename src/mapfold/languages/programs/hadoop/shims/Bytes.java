@@ -33,9 +33,10 @@ final class Bytes extends OutputStream {
   }
 
   void setSize(int at, int count) {
-    for (int index = 0; index < 4; index++) {
-      data[at + index] = (byte) (count >>> 8 * index);
-    }
+    data[at] = (byte) count;
+    data[at + 1] = (byte) (count >> 8);
+    data[at + 2] = (byte) (count >> 16);
+    data[at + 3] = (byte) (count >> 24);
   }
 
   int sizeAt(int at) {

@@ -1,127 +1,185 @@
 package mapfold;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.Iterator;
-import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.io.WritableComparator;
-import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.util.IndexedSortable;
 import org.apache.hadoop.util.QuickSort;
 
-/** Pairs that wait for the combiner, by key. It runs in the mapper's JVM, so that they cross no pipe. */
+/**
+ * Pairs that wait for the combiner, by key. It runs in the mapper's JVM, so that they cross no pipe.
+ *
+ * <p>All is in a few arrays, which the garbage collector need not look into. A key is known by its offset.
+ */
 final class Held {
   interface Combining {
     void run(int partition, Pairs pairs) throws Exception;
   }
 
-  private static final long LIMIT = Long.getLong("mapfold.held", 64 << 20);
-  private static final int GROUP_SIZE = 160;
+  // A key's record. END is the size of its values, and once they are gathered, where they end.
+  private static final int PARTITION = 0, SIZE = 4, END = 8, START = 12, CONTENT = 16;
+  private static final int LIMIT = Integer.getInteger("mapfold.held", 64 << 20);
+  private static final int OFFSET_BITS = 24; // of a quarter of an offset, which stays below the limit
 
-  private final Map<Group, Group> groups = new HashMap<>();
-  private final Group probe = new Group();
-  private long size;
+  private final Bytes keys = new Bytes(1 << 12);
+  private final Bytes log = new Bytes(1 << 12); // for each value: its key, its size and its bytes
+  private final Bytes values = new Bytes(0);
+  private long[] slots = new long[1 << 10]; // a hash, and a key plus one
+  private int count;
 
   /** False once it is full. */
   boolean add(int partition, Bytes key, Bytes value) {
-    Group group = groups.get(probe.naming(partition, key.data, key.size));
-    if (group == null) {
-      group = new Group().naming(partition, Arrays.copyOf(key.data, key.size), key.size);
-      group.values = new Bytes(4 + value.size);
-      groups.put(group, group);
-      size += GROUP_SIZE + key.size;
-    }
-    group.values.writeSize(value.size);
-    group.values.write(value.data, 0, value.size);
-    size += 4 + value.size;
-    return size < LIMIT;
+    int record = find(partition, key);
+    keys.setSize(record + END, keys.sizeAt(record + END) + 4 + value.size);
+    log.writeSize(record);
+    log.writeSize(value.size);
+    log.write(value.data, 0, value.size);
+    return keys.size + log.size < LIMIT;
   }
 
-  void drain(Combining combining, JobConf conf) throws Exception {
-    Map<Integer, List<Group>> partitions = new TreeMap<>();
-    for (Group group : groups.keySet()) {
-      partitions.computeIfAbsent(group.partition, number -> new ArrayList<>()).add(group);
+  private int find(int partition, Bytes key) {
+    int hash = WritableComparator.hashBytes(key.data, key.size) + partition;
+    int at = firstSlot(hash);
+    for (; slots[at] != 0; at = at + 1 & slots.length - 1) {
+      int record = (int) slots[at] - 1;
+      if ((int) (slots[at] >> 32) == hash && keys.sizeAt(record + PARTITION) == partition && holds(record, key)) {
+        return record;
+      }
     }
-    groups.clear();
-    size = 0;
-    RawComparator<?> order = conf.getOutputKeyComparator();
-    for (Map.Entry<Integer, List<Group>> partition : partitions.entrySet()) {
-      List<Group> list = partition.getValue();
-      // Hadoop's own sort, which puts up with a comparator that is not consistent, as List.sort does not.
-      new QuickSort().sort(new IndexedSortable() {
-        @Override
-        public int compare(int left, int right) {
-          Group a = list.get(left);
-          Group b = list.get(right);
-          return left == right ? 0 : order.compare(a.key, 0, a.keySize, b.key, 0, b.keySize);
-        }
+    int record = keys.size;
+    keys.writeSize(partition);
+    keys.writeSize(key.size);
+    keys.writeSize(0);
+    keys.writeSize(0);
+    keys.write(key.data, 0, key.size);
+    keys.reserve(3);
+    keys.size += -keys.size & 3;
+    slots[at] = (long) hash << 32 | record + 1;
+    if (2 * ++count > slots.length) {
+      grow();
+    }
+    return record;
+  }
 
-        @Override
-        public void swap(int left, int right) {
-          Collections.swap(list, left, right);
+  private boolean holds(int record, Bytes key) {
+    return WritableComparator.compareBytes(
+        keys.data, record + CONTENT, keys.sizeAt(record + SIZE), key.data, 0, key.size) == 0;
+  }
+
+  private int firstSlot(int hash) {
+    return hash * 0x9E3779B9 >>> Integer.numberOfLeadingZeros(slots.length - 1);
+  }
+
+  private void grow() {
+    long[] old = slots;
+    slots = new long[2 * old.length];
+    for (long slot : old) {
+      if (slot != 0) {
+        int at = firstSlot((int) (slot >> 32));
+        while (slots[at] != 0) {
+          at = at + 1 & slots.length - 1;
         }
-      }, 0, list.size());
-      combining.run(partition.getKey(), pairsOf(list.iterator()));
+        slots[at] = slot;
+      }
     }
   }
 
-  private static Pairs pairsOf(Iterator<Group> sorted) {
-    return new Pairs() {
-      private Group group;
-      private int at;
+  void drain(KeyLayout layout, RawComparator<?> order, Combining combining) throws Exception {
+    long[] items = sorted(layout, order);
+    gatherValues(items);
+    for (int first = 0, end = 0; first < count; first = end) {
+      int partition = keys.sizeAt(recordOf(items[first]) + PARTITION);
+      while (end < count && keys.sizeAt(recordOf(items[end]) + PARTITION) == partition) {
+        end++;
+      }
+      combining.run(partition, pairsOf(items, first, end));
+    }
+    Arrays.fill(slots, 0);
+    keys.size = log.size = count = 0;
+  }
+
+  /** Items are a key's first five bytes in the shuffle, and its offset. The comparator settles ties. */
+  private long[] sorted(KeyLayout layout, RawComparator<?> order) {
+    long[] items = new long[count];
+    Bytes key = new Bytes(256);
+    for (int index = 0, record = 0; index < count; index++, record += CONTENT + key.size + 3 & ~3) {
+      key.size = 0;
+      key.write(keys.data, record + CONTENT, keys.sizeAt(record + SIZE));
+      long leading = layout.leadingBytes(keys.sizeAt(record + PARTITION), key, 5);
+      items[index] = (leading << OFFSET_BITS | record >> 2) ^ Long.MIN_VALUE; // to sort as unsigned
+    }
+    Arrays.sort(items);
+    IndexedSortable ties = sortable(items, order);
+    for (int first = 0, end = 0; first < count; first = end) {
+      while (end < count && items[end] >> OFFSET_BITS == items[first] >> OFFSET_BITS) {
+        end++;
+      }
+      new QuickSort().sort(ties, first, end); // Hadoop's own, which puts up with any comparator.
+    }
+    return items;
+  }
+
+  private IndexedSortable sortable(long[] items, RawComparator<?> order) {
+    return new IndexedSortable() {
+      @Override
+      public int compare(int left, int right) {
+        int a = recordOf(items[left]);
+        int b = recordOf(items[right]);
+        return a == b ? 0 : order.compare(
+            keys.data, a + CONTENT, keys.sizeAt(a + SIZE), keys.data, b + CONTENT, keys.sizeAt(b + SIZE));
+      }
 
       @Override
-      public boolean next() {
-        if (group == null || at == group.values.size) {
-          if (!sorted.hasNext()) {
-            return false;
-          }
-          group = sorted.next();
-          at = 0;
-        }
-        int size = group.values.sizeAt(at);
-        key.reset(group.key, group.keySize);
-        value.reset(group.values.data, at + 4, size);
-        at += 4 + size;
-        return true;
+      public void swap(int left, int right) {
+        long item = items[left];
+        items[left] = items[right];
+        items[right] = item;
       }
     };
   }
 
-  private static final class Group implements Comparable<Group> {
-    int partition;
-    byte[] key;
-    int keySize;
-    Bytes values;
-    private int hash;
+  private static int recordOf(long item) {
+    return (int) (item & (1 << OFFSET_BITS) - 1) << 2;
+  }
 
-    Group naming(int partition, byte[] key, int keySize) {
-      this.partition = partition;
-      this.key = key;
-      this.keySize = keySize;
-      hash = WritableComparator.hashBytes(key, keySize);
-      return this;
+  private void gatherValues(long[] items) {
+    int total = 0;
+    for (long item : items) {
+      int record = recordOf(item);
+      int size = keys.sizeAt(record + END);
+      keys.setSize(record + START, total);
+      keys.setSize(record + END, total);
+      total += size;
     }
+    values.reserve(total);
+    for (int at = 0; at < log.size; ) {
+      int record = log.sizeAt(at);
+      int size = 4 + log.sizeAt(at + 4);
+      int target = keys.sizeAt(record + END);
+      System.arraycopy(log.data, at + 4, values.data, target, size);
+      keys.setSize(record + END, target + size);
+      at += 4 + size;
+    }
+  }
 
-    @Override
-    public int hashCode() {
-      return hash;
-    }
+  private Pairs pairsOf(long[] items, int first, int end) {
+    return new Pairs() {
+      private int index = first;
+      private int at = keys.sizeAt(recordOf(items[first]) + START);
 
-    @Override
-    public boolean equals(Object other) {
-      return compareTo((Group) other) == 0;
-    }
-
-    @Override
-    public int compareTo(Group other) {
-      int result = partition - other.partition;
-      return result != 0 ? result : WritableComparator.compareBytes(key, 0, keySize, other.key, 0, other.keySize);
-    }
+      @Override
+      public boolean next() {
+        if (index == end) {
+          return false;
+        }
+        int record = recordOf(items[index]);
+        int size = values.sizeAt(at);
+        key.reset(keys.data, record + CONTENT, keys.sizeAt(record + SIZE));
+        value.reset(values.data, at + 4, size);
+        at += 4 + size;
+        index += at == keys.sizeAt(record + END) ? 1 : 0;
+        return true;
+      }
+    };
   }
 }

@@ -23,6 +23,7 @@ final class KeyLayout {
   private final int partitionSize;
   private final int prefixSize;
   private final Content content;
+  private final Bytes spare = new Bytes(256);
 
   KeyLayout(JobConf job, int workers) {
     partitions = job.getNumReduceTasks();
@@ -61,6 +62,17 @@ final class KeyLayout {
     if (content == Content.WHOLE_NUMBER) {
       out.data[start] ^= 0x80;
     }
+  }
+
+  /** The first bytes of the encoded key, as far as they tell its order. */
+  long leadingBytes(int partition, Bytes key, int count) {
+    spare.size = 0;
+    encode(partition, key, spare);
+    long bytes = 0;
+    for (int at = 0; at < count; at++) {
+      bytes = bytes << 8 | (at < (isSorted() ? spare.size : prefixSize) ? spare.data[at] & 0xFF : 0);
+    }
+    return bytes;
   }
 
   /** Gives the partition, and puts the serialised key in `key`. */

@@ -21,6 +21,7 @@ final class MapOutput {
   private final KeyLayout layout;
   private final OutputStream out;
   private final Bytes frames = new Bytes(2 * BLOCK_SIZE);
+  private final Held held = new Held();
   private final Field key;
   private final Field value;
 
@@ -34,12 +35,12 @@ final class MapOutput {
   Output open(Attempt attempt) throws Exception {
     int partitions = attempt.conf.getNumReduceTasks();
     Partitioning partitioning = partitions == 1 ? (k, v, count) -> 0 : partitioning(attempt);
-    Held held = Reducing.hasCombiner(attempt) ? new Held() : null;
+    boolean combines = Reducing.hasCombiner(attempt);
     Output.Closing flush = () -> {
-      if (held != null) {
-        held.drain((partition, pairs) -> Reducing.combine(attempt, pairs, new Output(
-            attempt.getCounter(TaskCounter.COMBINE_OUTPUT_RECORDS),
-            (k, v) -> send(partition, key.of(k), value.of(v)), () -> {})), attempt.conf);
+      if (combines) {
+        held.drain(layout, attempt.conf.getOutputKeyComparator(), (partition, pairs) -> Reducing.combine(
+            attempt, pairs, new Output(attempt.getCounter(TaskCounter.COMBINE_OUTPUT_RECORDS),
+                (k, v) -> send(partition, key.of(k), value.of(v)), () -> {})));
       }
       flush();
     };
@@ -50,7 +51,7 @@ final class MapOutput {
       if (partition < 0 || partition >= partitions) {
         throw new IOException("Illegal partition for " + k + " (" + partition + ")");
       }
-      if (held == null) {
+      if (!combines) {
         send(partition, keyBytes, valueBytes);
       } else if (!held.add(partition, keyBytes, valueBytes)) {
         flush.close();
