@@ -4,7 +4,9 @@ A moment is nanoseconds since 1970 on the local clock, and an offset is seconds 
 """
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 from mapfold.errors import UsageError
 from mapfold.languages.relational.library.dates import (
@@ -18,26 +20,29 @@ from mapfold.languages.relational.library.dates import (
     year,
 )
 from mapfold.plan.chains import row_logic
+from mapfold.runtime.markers import outlined
 
-# A letter with how often it is repeated, or literal text with 0.
-Fields = tuple[tuple[str, int], ...]
+# A function that is written for one pattern, so that the compiler makes straight code of it.
+Fields = Callable[..., Any]
 
 _MONTHS = tuple(
     "January February March April May June July August September October November December".split()
 )
 _DAYS = tuple("Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split())
+_LOWER_MONTHS, _LOWER_DAYS = (tuple(map(str.lower, names)) for names in (_MONTHS, _DAYS))
 _PIECE = re.compile(r"([A-Za-z])\1*|'((?:[^']|'')*)'|[^A-Za-z']+|'")
-_PARSED = "yudDHkKhmsSMLEaZXxz"
+_NUMBERS = ("yu", "ML", "d", "D", "Hk", "Kh", "a", "m", "s", "S", "ZXxz")  # as `parsed` takes them
+_PARSED = "".join(_NUMBERS) + "E"
 _PRINTED = _PARSED + "YwWQqGeF"
 # Joda-Time's letters that differ, as letters of this module. Those in lower case count weeks as ISO does.
 _JODA = {"Y": "y", "x": "i", "w": "j", "e": "b"}
 
 
-@lru_cache(maxsize=256)
-def fields_of(pattern: str, for_parsing: bool = False, is_joda: bool = False) -> Fields:
-    """
-    >>> fields_of("yy 'at' H")
-    (('y', 2), (' ', 0), ('at', 0), (' ', 0), ('H', 1))
+def _pieces(pattern: str, for_parsing: bool, is_joda: bool) -> list[tuple[str, int]]:
+    """Each is a letter with how often it is repeated, or literal text with 0.
+
+    >>> _pieces("yy'at'H", False, False)
+    [('y', 2), ('at', 0), ('H', 1)]
     """
     fields = []
     for piece in _PIECE.finditer(pattern):
@@ -53,7 +58,7 @@ def fields_of(pattern: str, for_parsing: bool = False, is_joda: bool = False) ->
         if letter not in known:
             raise UsageError(f"{piece[0]} in the date pattern {pattern!r} is not supported")
         fields.append((letter, count))
-    return tuple(fields)
+    return fields
 
 
 @row_logic
@@ -126,25 +131,25 @@ def formatted(moment: int, fields: Fields, offset: int, zone: str) -> str:
     >>> formatted(0, fields_of("EEE d MMM yyyy, hh:mm a Z"), 3600, "CET")
     'Thu 1 Jan 1970, 12:00 AM +0100'
     """
-    return "".join(
-        [_field_text(each, count, moment, offset, zone) if count else each for each, count in fields]
-    )
+    text: str = fields(moment, offset, zone)
+    return text
 
 
 @row_logic
+@outlined
 def _digits(text: str, at: int, least: int, most: int) -> tuple[int, int]:
     """The number and where it ends. As for the other readers here, the end is -1 if there is none."""
-    end = at
-    while end - at < most and end < len(text) and "0" <= text[end] <= "9":
-        end += 1
-    return (int(text[at:end]), end) if end - at >= least else (0, -1)
+    number, end = 0, at
+    while end - at < most and end < len(text) and 0 <= (digit := ord(text[end]) - ord("0")) <= 9:
+        number, end = 10 * number + digit, end + 1
+    return (number, end) if end - at >= least else (0, -1)
 
 
 @row_logic
 def _named(text: str, at: int, names: tuple[str, ...], is_short: bool) -> tuple[int, int]:
+    rest = text[at : at + (3 if is_short else 9)].lower()
     for number, name in enumerate(names):
-        wanted = name[:3] if is_short else name
-        if text[at : at + len(wanted)].lower() == wanted.lower():
+        if rest.startswith(wanted := name[:3] if is_short else name):
             return number + 1, at + len(wanted)
     return 0, -1
 
@@ -165,21 +170,24 @@ def _offset(text: str, at: int) -> tuple[int, int]:
 @row_logic
 def _read(text: str, at: int, letter: str, count: int, is_lenient: bool) -> tuple[int, int]:
     if count == 0:
-        return 0, at + len(letter) if text[at : at + len(letter)].lower() == letter.lower() else -1
+        return 0, at + len(letter) if text[at:].startswith(letter) else -1
     if letter in "ZXxz":
         return _offset(text, at)
     if letter == "a":
-        return _named(text, at, ("AM", "PM"), False)
+        return _named(text, at, ("am", "pm"), False)
     if letter == "E":
-        return _named(text, at, _DAYS, count < 4)
+        return _named(text, at, _LOWER_DAYS, count < 4)
     if letter in "ML" and count > 2:
-        return _named(text, at, _MONTHS, count < 4)
+        return _named(text, at, _LOWER_MONTHS, count < 4)
     widest = (2 if count == 2 else 4) if letter in "yu" else 3 if letter == "D" else 1 if letter == "S" else 2
     number, end = _digits(text, at, 1 if is_lenient else count, max(count, widest))
     if letter == "S" and end > 0:
         return int(text[at:end].ljust(9, "0")), end
     if letter in "yu" and count == 2:
         return number + (1900 if is_lenient and number >= 70 else 2000), end
+    if letter in "HkKh":
+        is_valid = number <= (23 if letter == "H" else 24 if letter == "k" else 12)
+        return number % (24 if letter in "Hk" else 12), end if is_valid else -1
     return number, end
 
 
@@ -190,54 +198,48 @@ def parsed(text: str, fields: Fields, is_lenient: bool) -> tuple[int, int | None
     As in Joda-Time, a lenient parse takes numbers of any width, and missing fields from 1970-01-01. As in
     java.time, any other needs a whole date, and takes February 30 for that month's last day.
 
-    >>> parsed("2 jan 1970 +01:00", fields_of("d MMM yyyy XXX"), False)
+    >>> parsed("2 jan 1970 +01:00", fields_of("d MMM yyyy XXX", True), False)
     (86400000000000, 3600)
     """
-    whole_year = month = day = day_of_year = -1
-    at = hour = minute = second = nanos = half = 0
-    offset, has_half_days = None, False
-    for letter, count in fields:
-        number, at = _read(text, at, letter, count, is_lenient)
-        if at < 0:
-            return None
-        if count == 0:
-            continue
-        if letter in "yu":
-            whole_year = number
-        elif letter in "ML":
-            month = number
-        elif letter == "d":
-            day = number
-        elif letter == "D":
-            day_of_year, month, day = number, 1, 1
-        elif letter in "HkKh":
-            has_half_days = letter in "Kh"
-            if number > (12 if has_half_days else 24 if letter == "k" else 23):
-                return None
-            hour = number % (12 if has_half_days else 24)
-        elif letter == "m":
-            minute = number
-        elif letter == "s":
-            second = number
-        elif letter == "S":
-            nanos = number
-        elif letter == "a":
-            half = number - 1
-        elif letter != "E":
-            offset = number
-    if is_lenient:
-        whole_year, month, day = 1970 if whole_year < 0 else whole_year, abs(month), abs(day)
-    if at < len(text) or whole_year < 0 or not (1 <= month <= 12 and 1 <= day <= 31):
+    numbers = fields(text, is_lenient)
+    if numbers is None:
+        return None
+    whole_year, month, day, day_of_year, hour, of_half, half, minute, second, nanos, offset = numbers
+    if not is_lenient and (whole_year is None or (day_of_year is None and (month is None or day is None))):
+        return None
+    whole_year = 1970 if whole_year is None else whole_year
+    month, day = 1 if month is None else month, 1 if day is None else day
+    if not (1 <= month <= 12 and 1 <= day <= 31) or (minute or 0) > 59 or (second or 0) > 59:
         return None
     last = days_in_month(whole_year, month)
-    days = days_from_civil(whole_year, month, min(day, last)) + max(day_of_year - 1, 0)
-    if (
-        minute > 59
-        or second > 59
-        or (is_lenient and day > last)
-        or day_of_year == 0
-        or year(days) != whole_year
-    ):
+    days = days_from_civil(whole_year, month, min(day, last) if day_of_year is None else day_of_year)
+    if (is_lenient and day > last) or (day_of_year is not None and year(days) != whole_year):
         return None
-    seconds = 3600 * (hour + 12 * half * has_half_days) + 60 * minute + second
-    return days * NANOS_PER_DAY + seconds * NANOS_PER_SECOND + nanos, offset
+    hour = (of_half or 0) + (12 if half == 2 else 0) if hour is None else hour
+    seconds = 86_400 * days + 3600 * hour + 60 * (minute or 0) + (second or 0)
+    return seconds * NANOS_PER_SECOND + (nanos or 0), offset
+
+
+@lru_cache(maxsize=256)
+def fields_of(pattern: str, for_parsing: bool = False, is_joda: bool = False) -> Fields:
+    """For `parsed`, or else for `formatted`."""
+    pieces = _pieces(pattern, for_parsing, is_joda)
+    if for_parsing:
+        lines = ["def fields(text, is_lenient):", " at = 0"]
+        for n, (letter, count) in enumerate(pieces):
+            lines += (
+                f" n{n}, at = _read(text, at, {letter!r}, {count}, is_lenient)",
+                " if at < 0: return None",
+            )
+        given = {letter: f"n{n}" for n, (letter, count) in enumerate(pieces) if count}
+        numbers = (next((given[each] for each in letters if each in given), "None") for letters in _NUMBERS)
+        lines.append(f" return ({', '.join(numbers)}) if at == len(text) else None")
+    else:
+        texts = (
+            f"_field_text({each!r}, {n}, moment, offset, zone)" if n else repr(each) for each, n in pieces
+        )
+        lines = ["def fields(moment, offset, zone):", f" return ''.join([{', '.join(texts)}])"]
+    names: dict[str, Any] = {"_read": _read, "_field_text": _field_text}
+    exec("\n".join(lines), names)
+    function: Fields = row_logic(names["fields"])
+    return function
