@@ -12,7 +12,7 @@ from tests.hive import transcript
 
 @pytest.fixture
 def hive(tmp_path, monkeypatch, scratch):
-    """A function from a script to the lines that it prints. It works in `tmp_path`, with a copy of the data."""
+    """A function from a script to the lines that it prints. It works on a copy of the data."""
     monkeypatch.chdir(tmp_path)
     output = io.BytesIO()
     with closing(Namespace("warehouse")) as namespace:

@@ -10,20 +10,25 @@ QUERIES = [
     "SELECT dept_id, count(*) FROM emp GROUP BY 1",
     "SELECT id % 3 AS k, count(*) FROM emp GROUP BY k",
     "SELECT status, count(*) FILTER (WHERE qty > 2) FROM orders GROUP BY status",
-    "SELECT id, city, n FROM dept LEFT JOIN (SELECT dept_id AS id, count(*) n FROM emp GROUP BY 1) m USING (id)",
+    """SELECT id, city, n FROM dept LEFT JOIN (SELECT dept_id AS id, count(*) n FROM emp GROUP BY 1) m
+    USING (id)""",
     "SELECT d.id, o.id FROM dept d LEFT JOIN (emp e JOIN orders o ON o.seller = e.id) ON e.dept_id = d.id",
     "SELECT dept_id FROM emp GROUP BY dept_id HAVING max(id) IN (SELECT seller FROM orders)",
     "SELECT dept_id, (SELECT city FROM dept d WHERE d.id = dept_id) FROM emp GROUP BY dept_id",
-    "SELECT id FROM dept d WHERE EXISTS (SELECT 1 FROM emp WHERE dept_id = d.id AND id IN (SELECT seller FROM orders))",
+    """SELECT id FROM dept d WHERE EXISTS (SELECT 1 FROM emp WHERE dept_id = d.id AND id IN (SELECT
+    seller FROM orders))""",
     "SELECT id FROM dept d WHERE EXISTS (SELECT count(*) FROM emp WHERE dept_id = d.id)",
     "SELECT id FROM dept d WHERE 0 IN (SELECT count(*) FROM emp WHERE dept_id = d.id)",
-    "SELECT id FROM dept d WHERE EXISTS (SELECT 1 FROM emp WHERE dept_id = d.id GROUP BY manager HAVING count(*) > 0)",
-    "SELECT id, (SELECT e.id + count(*) FROM emp x WHERE x.manager = e.id OR x.dept_id < e.dept_id) FROM emp e",
+    """SELECT id FROM dept d WHERE EXISTS (SELECT 1 FROM emp WHERE dept_id = d.id GROUP BY manager
+    HAVING count(*) > 0)""",
+    """SELECT id, (SELECT e.id + count(*) FROM emp x WHERE x.manager = e.id OR x.dept_id < e.dept_id)
+    FROM emp e""",
     "SELECT id, (SELECT max(qty) FROM orders WHERE seller = e.id HAVING count(*) > 2) FROM emp e",
     "SELECT id FROM emp WHERE (dept_id, manager) NOT IN (SELECT dept_id, id FROM emp)",
     "SELECT id FROM emp e WHERE manager NOT IN (SELECT seller FROM orders WHERE qty = e.id)",
     "SELECT e.id FROM emp e JOIN dept d ON d.id = e.dept_id AND e.id IN (SELECT seller FROM orders)",
-    "SELECT id, (SELECT sum(o.qty) FROM orders o JOIN emp e ON e.id = o.seller AND e.dept_id = d.id) FROM dept d",
+    """SELECT id, (SELECT sum(o.qty) FROM orders o JOIN emp e ON e.id = o.seller AND e.dept_id = d.id)
+    FROM dept d""",
 ]
 
 

@@ -46,7 +46,8 @@ def test_a_script_stops_at_its_first_failure(command):
     assert command("-e", "SOURCE inner.hql; SELECT 3") == (
         1,
         "1\n",
-        f"mapfold: {Path.cwd()}/inner.hql, line 2, column 8: there is no column nope\n  SELECT\tnope;\n        \t^\n",
+        f"mapfold: {Path.cwd()}/inner.hql, line 2, column 8: there is no column nope\n"
+        "  SELECT\tnope;\n        \t^\n",
     )
 
 

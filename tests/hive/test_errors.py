@@ -32,9 +32,13 @@ REFUSED = {
     "CREATE TABLE t (a INT NOT NULL)": "NOT NULL",
     "CREATE TABLE t (a UNIONTYPE<INT>)": "UNIONTYPE",
     "CREATE TABLE t (a INT) ROW FORMAT SERDE 'com.example.Own'": "the SerDe com.example.Own",
-    "CREATE TABLE t (a INT) ROW FORMAT DELIMITED LINES TERMINATED BY '|'": "LINES TERMINATED BY anything but '\\n'",
+    "CREATE TABLE t (a INT) ROW FORMAT DELIMITED LINES TERMINATED BY '|'": (
+        "LINES TERMINATED BY anything but '\\n'"
+    ),
     "CREATE TABLE t (a INT) TBLPROPERTIES ('transactional' = 'true')": "the property transactional=true",
-    "ALTER TABLE emp SET TBLPROPERTIES ('skip.footer.line.count' = '1')": "the property skip.footer.line.count=1",
+    "ALTER TABLE emp SET TBLPROPERTIES ('skip.footer.line.count' = '1')": (
+        "the property skip.footer.line.count=1"
+    ),
     "CREATE MATERIALIZED VIEW v AS SELECT 1": "MATERIALIZED VIEW",
     "ALTER TABLE emp CONCATENATE": "ALTER TABLE CONCATENATE",
     "SET hive.default.fileformat=ORC": "hive.default.fileformat=ORC",

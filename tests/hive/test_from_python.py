@@ -76,7 +76,8 @@ def test_a_udf_needs_no_annotations():
     }
     query = """SELECT upper(letter), sum(twice(legs)), max(twice(legs)), twice(min(name)) FROM pets
         LATERAL VIEW explode(letters(name)) l AS letter
-        WHERE twice(legs) > 3 AND NOT odd(legs) AND letter IN ('c', 'w') GROUP BY letter ORDER BY twice(count(*))"""
+        WHERE twice(legs) > 3 AND NOT odd(legs) AND letter IN ('c', 'w')
+        GROUP BY letter ORDER BY twice(count(*))"""
     assert list(mapfold.sql(query, **names)) == [("W", 4, 4, "crowcrow"), ("C", 12, 8, "catcat")]
 
 

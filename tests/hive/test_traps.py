@@ -34,7 +34,8 @@ def test_expressions(hive, expressions, expected):
 @pytest.fixture
 def numbers(hive):
     hive(
-        "CREATE TABLE t (k STRING, n INT); INSERT INTO t VALUES ('b', 4), ('a', 1), ('b', 2), ('a', NULL), ('a', 3)"
+        "CREATE TABLE t (k STRING, n INT);"
+        "INSERT INTO t VALUES ('b', 4), ('a', 1), ('b', 2), ('a', NULL), ('a', 3)"
     )
     return hive
 

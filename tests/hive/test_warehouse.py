@@ -170,7 +170,8 @@ def test_dropping_removes_only_a_managed_tables_files(hive):
         "INSERT OVERWRITE DIRECTORY 'warehouse' SELECT 1",
         "CREATE TABLE t (s STRING) LOCATION '.'; DROP TABLE t",
         "CREATE EXTERNAL TABLE t (s STRING) LOCATION 'data/emp'; TRUNCATE TABLE t",
-        "CREATE EXTERNAL TABLE t (s STRING) LOCATION 'data/emp'; LOAD DATA INPATH 'data/emp' OVERWRITE INTO TABLE t",
+        "CREATE EXTERNAL TABLE t (s STRING) LOCATION 'data/emp';"
+        "LOAD DATA INPATH 'data/emp' OVERWRITE INTO TABLE t",
         "CREATE TABLE t (s STRING) STORED AS PARQUET; LOAD DATA INPATH 'data/emp' INTO TABLE t",
         "CREATE TABLE t LOCATION 'data/emp' AS SELECT 1",
     ],
@@ -244,7 +245,8 @@ def test_only_partitions_that_can_matter_are_read(hive, text, read):
 
 
 def test_show_create_table_makes_the_same_table(company):
-    company("""CREATE TABLE t (`a b` CHAR(2) COMMENT 'it\\'s; \\\\', s STRUCT<`x y`:INT>) COMMENT 'c' PARTITIONED BY (d DATE)
+    company("""CREATE TABLE t (`a b` CHAR(2) COMMENT 'it\\'s; \\\\', s STRUCT<`x y`:INT>)
+        COMMENT 'c' PARTITIONED BY (d DATE)
         ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\002' TBLPROPERTIES ('k' = 'v');
         CREATE VIEW v (n COMMENT 'one') AS SELECT id FROM emp""")
     for kind, name in [("TABLE", "t"), ("TABLE", "people"), ("VIEW", "v")]:
@@ -255,6 +257,7 @@ def test_show_create_table_makes_the_same_table(company):
 
 def test_a_views_star_keeps_its_columns(hive):
     hive(
-        "CREATE TABLE t AS SELECT 1 AS a; CREATE VIEW v AS SELECT *, 2 AS z FROM t; ALTER TABLE t ADD COLUMNS (b INT)"
+        "CREATE TABLE t AS SELECT 1 AS a; CREATE VIEW v AS SELECT *, 2 AS z FROM t;"
+        "ALTER TABLE t ADD COLUMNS (b INT)"
     )
     assert hive("SELECT * FROM v") == ["1\t2"]

@@ -59,7 +59,7 @@ def functions_in(path: str) -> dict[str, Callable[..., Any]]:
     module.__file__ = path = os.path.abspath(path)
     with open(path, "rb") as file:
         code = compile(file.read(), path, "exec", dont_inherit=True)
-    # Dataclasses look their module up as they are made. Afterwards it must be absent, so that workers get copies.
+    # Dataclasses look their module up as they are made. It is then removed, so workers get copies.
     sys.modules[module.__name__] = module
     try:
         with importing_beside(path):
@@ -86,6 +86,7 @@ def find_function(attribute: str, files: Iterable[str]) -> tuple[Callable[..., A
         function = None
     if not callable(function):
         raise StatementError(
-            f"there is no Python function {attribute}, and Java UDFs are not supported: write AS 'name' USING FILE 'file.py'"
+            f"there is no Python function {attribute}, and Java UDFs are not supported: "
+            "write AS 'name' USING FILE 'file.py'"
         )
     return function, None

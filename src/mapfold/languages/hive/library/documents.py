@@ -8,6 +8,7 @@ from typing import Any
 from mapfold.errors import BadInputError, brief
 from mapfold.languages.relational.library.numbers import double_text
 from mapfold.plan.chains import row_logic
+from mapfold.runtime.markers import outlined
 
 # A key with -2, an index with no key, or -1 for every index.
 Path = tuple[tuple[str, int], ...]
@@ -45,6 +46,7 @@ def record(line: str) -> Any:
 
 
 @row_logic
+@outlined
 def dumped(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 

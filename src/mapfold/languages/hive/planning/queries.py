@@ -137,7 +137,7 @@ class Planner:
             with blaming(part):
                 if len(side.columns) != len(types):
                     raise StatementError(
-                        f"this side of {node.key.upper()} has {len(side.columns)} columns, and the first has {len(types)}"
+                        f"this side of {node.key.upper()} has {len(side.columns)} columns, not {len(types)}"
                     )
                 types = [
                     common_type(type, column.type) for type, column in zip(types, side.columns, strict=True)

@@ -175,7 +175,7 @@ class Select:
         return limited(self._planner, self._node, narrowed(relation, columns))
 
     def _sort_value(self, binder: Binder, node: exp.Expr) -> Expression:
-        """What is selected comes first, by its name or as the same expression, and then the input's columns."""
+        """What is selected comes first, by name or as the same expression, and then the input."""
         if not (bare_name(node) or has_subquery(node)) and (repeated := self._by_shape.get(_spelling(node))):
             return repeated
         named = Scope(tuple(Entry("", column.name, value) for column, value in self._outputs))

@@ -49,9 +49,7 @@ def with_names(
     columns: list[tuple[str, Expression]], names: Sequence[str], what: str
 ) -> list[tuple[str, Expression]]:
     if names and len(names) != len(columns):
-        raise StatementError(
-            f"{what} has {len(columns)} column{'s' * (len(columns) > 1)}, but is given {len(names)} name{'s' * (len(names) > 1)}"
-        )
+        raise StatementError(f"{what} needs a name for each column: {len(columns)}, not {len(names)}")
     return [(name, value) for name, (_, value) in zip(names, columns, strict=True)] if names else columns
 
 

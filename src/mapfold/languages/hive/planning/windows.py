@@ -171,6 +171,7 @@ def _bound(spec: exp.Expr, which: str, unbounded_side: str) -> int | None:
         return 0
     if not side or not isinstance(value, exp.Expr) or (distance := position_of(value)) is None:
         raise StatementError(
-            f"a window's {which} is UNBOUNDED {unbounded_side}, CURRENT ROW, or a whole number PRECEDING or FOLLOWING"
+            f"a window's {which} is UNBOUNDED {unbounded_side}, CURRENT ROW, "
+            "or a whole number PRECEDING or FOLLOWING"
         )
     return -distance if side == "PRECEDING" else distance

@@ -13,8 +13,8 @@ from mapfold.languages.hive.syntax.tokens import tokens_of, word_of
 from mapfold.languages.hive.tables import Storage
 from mapfold.languages.relational.datatypes import DataType
 
-_OTHER_STATEMENTS = """UPDATE DELETE MERGE GRANT REVOKE IMPORT EXPORT LOCK UNLOCK ABORT KILL START COMMIT ROLLBACK
-    RELOAD REPL PREPARE EXECUTE COMPILE""".split()
+_OTHER_STATEMENTS = """UPDATE DELETE MERGE GRANT REVOKE IMPORT EXPORT LOCK UNLOCK ABORT KILL START COMMIT
+    ROLLBACK RELOAD REPL PREPARE EXECUTE COMPILE""".split()
 
 
 def parse(text: str) -> s.Statement:

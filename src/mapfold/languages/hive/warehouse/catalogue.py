@@ -107,8 +107,8 @@ class Catalogue:
 
     def table(self, database: str, name: str) -> Table | None:
         rows = self._rows(
-            """SELECT c.name, c.type, c.comment, is_partition, query_name, kind, location, format, format_options,
-            properties, t.comment, query, query_database, finds_partitions
+            """SELECT c.name, c.type, c.comment, is_partition, query_name, kind, location, format,
+            format_options, properties, t.comment, query, query_database, finds_partitions
             FROM tables t JOIN columns c ON (c.database, c.table_name) = (t.database, t.name)
             WHERE t.database = ? AND t.name = ? ORDER BY position""",
             database,
@@ -227,7 +227,7 @@ class Catalogue:
             raise BadInputError(f"{self._path} is not a catalogue of mapfold's")
         if version > len(MIGRATIONS):
             raise BadInputError(
-                f"{self._path} has format version {version}, and this mapfold reads up to {len(MIGRATIONS)}: upgrade mapfold"
+                f"{self._path} has format version {version}, which is from a later release: upgrade mapfold"
             )
         return int(version)
 
