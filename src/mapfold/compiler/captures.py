@@ -201,7 +201,10 @@ class Captures:
 
     def _visit_class(self, cls: type) -> None:
         self._trace.append((cls.__module__, cls.__qualname__, cls.__name__))
-        if is_standard(cls.__module__) and getattr(sys.modules.get(cls.__module__), cls.__name__, cls) is cls:
+        # A class that mapfold makes as it runs, such as a query's row, is no more fixed than a user's.
+        nameless = None if str(cls.__module__).startswith("mapfold.languages.") else cls
+        named = getattr(sys.modules.get(cls.__module__), cls.__name__, nameless)
+        if is_standard(cls.__module__) and named is cls:
             return
         self._trace.append((list(vars(cls)), vars(cls).get("_fields")))
         self._table[id(cls), "reference"] = self._datum(cls, (("str",),))

@@ -12,7 +12,7 @@ from mapfold.errors import BadInputError, MapfoldError, UsageError, brief
 from mapfold.languages.programs.sources import Source
 from mapfold.plan.inputs import Databases
 from mapfold.storage.formats.row_files import column_names
-from mapfold.storage.paths import refuse_url
+from mapfold.storage.paths import File, refuse_url
 from mapfold.storage.record_store import writing
 from mapfold.storage.record_store.bins import check_value
 from mapfold.storage.record_store.catalogue import INDEX_TYPES, Key, SetName, checked_key
@@ -42,7 +42,7 @@ class RecordStore:
 
     def get(self, set: str, key: Key) -> dict[str, Any] | None:
         """The record's bins, or None if there is no such record."""
-        matches = Matches(self.path, Query(SetName.parsed(set), key=checked_key(key)))
+        matches = Matches(File(self.path, self.path, 0), Query(SetName.parsed(set), key=checked_key(key)))
         found: list[dict[str, Any]] = [
             bins for rows in matches.read(matches.start, matches.end) for bins in rows.values
         ]

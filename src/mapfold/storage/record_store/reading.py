@@ -86,15 +86,15 @@ class Query(NamedTuple):
         return in_set, [*names]
 
     def opened(self, file: File, used: Collection[str] | None, scratch: str) -> Table:
-        return Matches(file.path, self)
+        return Matches(file, self)
 
 
 class Matches(Table):
     """A query's records, in the order in which they were first written."""
 
-    def __init__(self, path: str, query: Query) -> None:
-        self._path, self._query = path, query
-        with transaction(path) as database:
+    def __init__(self, file: File, query: Query) -> None:
+        self._file, self._query = file, query
+        with transaction(file.path) as database:
             condition, parameters = query.condition(database)
             rows = f"FROM records WHERE {condition}"
             count, low, high = database.execute(
@@ -105,7 +105,7 @@ class Matches(Table):
         super().__init__(str(query.target), *((low, high + 1, int(count * size)) if count else (0, 0, 0)))
 
     def read(self, start: int, end: int) -> Iterator[Rows]:
-        with transaction(self._path) as database:
+        with transaction(self._file.path) as database:
             condition, parameters = self._query.condition(database)
             set_names = dict(database.execute("SELECT id, name FROM sets"))
             found = database.execute(
@@ -131,6 +131,6 @@ class Matches(Table):
             yield Rows(positions, values)
 
     def place(self, position: int) -> str:
-        with transaction(self._path) as database:
+        with transaction(self._file.path) as database:
             found = database.execute("SELECT key FROM records WHERE id = ?", [position]).fetchone()
         return f"{self.name}, key {brief(found[0])}" if found else self.name
