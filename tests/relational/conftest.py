@@ -1,11 +1,20 @@
 import pytest
 
 from mapfold.engines.driver import Driver
+from mapfold.engines.storing import Storing
+from mapfold.plan.nodes import Stored
+from mapfold.storage.records import leading_pages
 
 
 @pytest.fixture
 def every_record_is_native(monkeypatch):
     """Fails if CPython takes a record or a group in any stage. A report counts only mappers' records."""
+    # Reading stops early only in the calling process, which does not compile.
+    monkeypatch.setattr(
+        Storing,
+        "keep_first",
+        lambda self, node, count: Stored(leading_pages(self.keep(node).pages, count), node.keyed),
+    )
     accept, missed, stages = Driver._accept, [], []
 
     def watching(self, stage, results):

@@ -213,6 +213,14 @@ WINDOWS = """SELECT *, rank() OVER v, dense_rank() OVER v, percent_rank() OVER v
     FROM a WINDOW v AS (PARTITION BY s ORDER BY k DESC NULLS LAST), w AS (PARTITION BY x ORDER BY id)"""
 
 
+def totals(table):
+    id, k, _, x = (a := table("a")).columns
+    functions = Windowed(Aggregation("sum", (k,), BIGINT)), Windowed("row_number")
+    by_x = Window(a, (x,), (), tuple((Column("", BIGINT), each) for each in functions))
+    overall = Window(by_x, (), (), ((Column("", BIGINT), Windowed(count(k))),))
+    return select(overall, id, *overall.columns[4:])
+
+
 def page(table):
     _, k, s, x = (a := table("a")).columns
     return Limit(Sort(a, (SortKey(s, True, True), SortKey(x, False, False), SortKey(k, True, False))), 70, 5)
@@ -294,6 +302,11 @@ CASES = {
     "self join": (self_join, "SELECT * FROM c AS other, c WHERE other.k < c.k"),
     "scalar": (above_average, "SELECT * FROM a WHERE x > (SELECT avg(x) FROM b)"),
     "windows": (windows, WINDOWS),
+    "totals": (
+        totals,
+        """SELECT id, sum(k) OVER (PARTITION BY x), row_number() OVER (PARTITION BY x ORDER BY id),
+        count(k) OVER () FROM a""",
+    ),
     "page": (page, "SELECT * FROM a ORDER BY s DESC NULLS FIRST, x NULLS LAST, k DESC, id LIMIT 70 OFFSET 5"),
     "union": (
         set_operation(union),

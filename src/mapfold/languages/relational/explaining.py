@@ -7,10 +7,11 @@ from typing import Any
 from mapfold.errors import brief
 from mapfold.languages.relational import expressions as e
 from mapfold.languages.relational import relations as r
-from mapfold.languages.relational.lowering.planner import Planner
+from mapfold.languages.relational.lowering.planner import Planner, deep_planning
 from mapfold.languages.relational.trees import columns_in, expressions_in, own_expressions, parts_of
 
 
+@deep_planning()
 def described(relation: r.Relation) -> str:
     planner = Planner(relation, None, {})
     return "\n".join(_lines(planner, planner.prepared(relation), set(relation.columns), ""))

@@ -216,7 +216,7 @@ class Windowed:
 
 @dataclass(frozen=True, eq=False)
 class Window(Unary):
-    """The input's columns and then `outputs`, in order of partition and then of `order`."""
+    """The input's columns and then `outputs`. With an `order`, rows come by partition and then in it."""
 
     partition: tuple[Expression, ...]
     order: tuple[SortKey, ...]

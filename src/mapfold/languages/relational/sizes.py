@@ -2,6 +2,7 @@
 
 from math import prod
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from mapfold.languages.relational.relations import (
     Aggregate,
@@ -27,20 +28,29 @@ _KEPT_BY_GROUPING = 0.1
 
 
 class Size(NamedTuple):
-    """`bytes` as text, which is that `share` of what there would be with no conditions."""
+    """The bytes as text that there would be with no conditions, and the share that the conditions keep."""
 
-    bytes: float
+    unfiltered: float
     share: float = 1.0
 
     @property
-    def unfiltered(self) -> float:
-        return self.bytes / self.share
+    def bytes(self) -> float:
+        return self.unfiltered * self.share
 
     def times(self, share: float) -> "Size":
-        return Size(self.bytes * share, self.share * share)
+        return Size(self.unfiltered, self.share * share)
+
+
+_known: WeakKeyDictionary[Relation, Size] = WeakKeyDictionary()
 
 
 def size_of(relation: Relation) -> Size:
+    if relation not in _known:
+        _known[relation] = _guess(relation)
+    return _known[relation]
+
+
+def _guess(relation: Relation) -> Size:
     inputs = [size_of(each) for each in parts_of(relation, Relation)]
     match relation:
         case TextScan(paths=paths) | ParquetScan(paths=paths):
@@ -55,12 +65,11 @@ def size_of(relation: Relation) -> Size:
         case Filter(_, condition):
             return inputs[0].times(_KEPT_BY_CONDITION ** min(2, len(conjuncts(condition))))
         case Aggregate(_, keys):
-            return Size(inputs[0].bytes * _KEPT_BY_GROUPING, inputs[0].share) if keys else Size(_ROW)
+            return Size(inputs[0].unfiltered * _KEPT_BY_GROUPING, inputs[0].share) if keys else Size(_ROW)
         case Limit(_, count):
             return inputs[0].times(min(1.0, _ROW * (count + 1) / (inputs[0].bytes + 1)))
         case Join("inner"):
-            share = prod(each.share for each in inputs)
-            return Size(max(each.unfiltered for each in inputs) * share, share)
+            return Size(max(each.unfiltered for each in inputs), prod(each.share for each in inputs))
         case Join("semi"):
             return inputs[0].times(inputs[1].share)
         case Join("right"):

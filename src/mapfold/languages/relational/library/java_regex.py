@@ -165,11 +165,12 @@ def _escape(token: str) -> str:
 
 @cache
 def _category(prefix: str) -> str:
-    def has(code: int) -> bool:
-        return unicodedata.category(chr(code)).startswith(prefix)
-
-    runs = (list(codes) for is_in, codes in groupby(range(sys.maxunicode + 1), has) if is_in)
-    return "".join(f"\\U{run[0]:08x}-\\U{run[-1]:08x}" for run in runs)
+    ranges, start = [], 0
+    for name, run in groupby(map(unicodedata.category, map(chr, range(sys.maxunicode + 1)))):
+        end = start + len(list(run))
+        ranges += [f"\\U{start:08x}-\\U{end - 1:08x}"] * name.startswith(prefix)
+        start = end
+    return "".join(ranges)
 
 
 @lru_cache(maxsize=512)

@@ -69,8 +69,8 @@ class Lowering(Protocol):
     def flow(self, relation: Relation, needed: Needed) -> Flow:
         """Only the `needed` columns can be read from it."""
 
-    def shared(self, relation: Relation) -> Relation:
-        """The relation, computed once however often it is read."""
+    def shared(self, relation: Relation, needed: Needed) -> Relation:
+        """These columns of the relation, computed once however often it is read."""
 
     def stage(self, parents: Sequence[Node], label: str, reduces: bool = False) -> Flow: ...
 

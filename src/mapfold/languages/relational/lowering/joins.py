@@ -49,7 +49,7 @@ def join_flow(lowering: Lowering, join: Join, needed: Needed) -> Flow:
     if join.kind == "right":
         join = Join("left", join.right, join.left, join.condition)
     if join.kind == "full":
-        return lowering.flow(_as_union(lowering, join), needed)
+        return lowering.flow(_as_union(lowering, join, {*needed, *columns_in(join.condition)}), needed)
     keys, rest = _keys_of(join)
     left_keys, wanted = [key.left for key in keys], {*needed, *columns_in(rest)}
     own, theirs = among(join.left.columns, wanted), among(join.right.columns, wanted)
@@ -90,13 +90,13 @@ def _keys_of(join: Join) -> tuple[list[Compare], Expression]:
     return list(filter(None, found.values())), all_of(each for each, key in found.items() if key is None)
 
 
-def _as_union(lowering: Lowering, join: Join) -> Relation:
-    left, right = lowering.shared(join.left), lowering.shared(join.right)
+def _as_union(lowering: Lowering, join: Join, needed: Needed) -> Relation:
+    left, right = lowering.shared(join.left, needed), lowering.shared(join.right, needed)
     missing = [(each.name, Literal(None, each.type)) for each in left.columns]
     unmatched = project(
         Join("anti", right, left, join.condition), [*missing, *((each.name, each) for each in right.columns)]
     )
-    return Union(join.columns, (Join("left", left, right, join.condition), unmatched))
+    return Union((*left.columns, *right.columns), (Join("left", left, right, join.condition), unmatched))
 
 
 def _should_filter(join: Join, keys: Sequence[Compare]) -> bool:

@@ -4,11 +4,14 @@ Joins, limits and subqueries depend on computed data, so a query with any is one
 while the job runs.
 """
 
+import math
+import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from mapfold.errors import BadInputError
+from mapfold.errors import BadInputError, UsageError
 from mapfold.languages.relational.expressions import Column, Scalar
 from mapfold.languages.relational.lowering import scans
 from mapfold.languages.relational.lowering.aggregates import aggregate_flow
@@ -44,7 +47,14 @@ from mapfold.languages.relational.relations import (
     Window,
 )
 from mapfold.languages.relational.rules import optimised
-from mapfold.languages.relational.trees import columns_in, is_pure, needs_of, own_expressions, with_inputs
+from mapfold.languages.relational.trees import (
+    columns_in,
+    is_pure,
+    narrowed,
+    needs_of,
+    own_expressions,
+    with_inputs,
+)
 from mapfold.plan.nodes import Barrier, Node, Store, Stored
 from mapfold.plan.walking import needs_first
 
@@ -52,6 +62,9 @@ from mapfold.plan.walking import needs_first
 _MOST_LOOPS = 12
 # It is cheaper to compute these again than to store them, and conditions can be pushed into them.
 _REPEATABLE = (TextScan, ParquetScan, Values, Filter, Project, Explode, Union, Cogroup)
+_MOST_REPEATED = 50
+# Planning recurses once for each operator, and a script may chain hundreds.
+_DEEPEST_PLANNING = 12_000
 
 _OPERATORS: dict[type, Callable[[Any, Any, Needed], Flow]] = {
     TextScan: scans.text_flow,
@@ -76,10 +89,25 @@ class _NeedsData(Exception):
     pass
 
 
+@contextmanager
+def deep_planning() -> Iterator[None]:
+    usual = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(usual, _DEEPEST_PLANNING))
+    try:
+        yield
+    except RecursionError as error:
+        if hasattr(error, "__notes__"):
+            raise  # from a user's function, with its record
+        raise UsageError("the query is nested too deeply: store a part of it first") from None
+    finally:
+        sys.setrecursionlimit(usual)
+
+
 def plan_of(relation: Relation, ending: Ending) -> Node:
     """The elements are the node's values."""
     datasets = [each for each in needs_first(relation, _still_needs) if isinstance(each, DatasetScan)]
 
+    @deep_planning()
     def lowered(store: Store | None, *nodes: Node) -> Node:
         planner = Planner(relation, store, dict(zip(datasets, nodes, strict=True)))
         return ending(planner.flow(planner.prepared(relation), set(relation.columns)), relation.columns)
@@ -105,13 +133,13 @@ class Planner:
         self._kept: set[Relation] = set()
         relations = list(needs_first(root, _still_needs))
         uses = Counter(need for each in relations for need in _still_needs(each))
-        costly: set[Relation] = set()
+        costs: dict[Relation, float] = {}
         for each in relations:
             is_cheap = isinstance(each, _REPEATABLE) and is_pure(own_expressions(each))
-            if not is_cheap or any(need in costly and need not in self._kept for need in _still_needs(each)):
-                costly.add(each)
-            if isinstance(each, Cached) or (uses[each] > 1 and each in costly):
+            costs[each] = 1 + sum(costs[need] for need in _still_needs(each)) if is_cheap else math.inf
+            if isinstance(each, Cached) or (uses[each] > 1 and costs[each] > _MOST_REPEATED):
                 self._kept.add(each)
+                costs[each] = 1
 
     @property
     def store(self) -> Store:
@@ -127,8 +155,9 @@ class Planner:
             Shared(relation.columns, relation) if relation in self._kept else with_inputs(relation, self._cut)
         )
 
-    def shared(self, relation: Relation) -> Relation:
-        return Shared(relation.columns, relation)
+    def shared(self, relation: Relation, needed: Needed) -> Relation:
+        kept = narrowed(relation, among(relation.columns, needed))
+        return Shared(kept.columns, kept)
 
     def stage(self, parents: Sequence[Node], label: str, reduces: bool = False) -> Flow:
         return Flow(self._scalar, parents, label, reduces)

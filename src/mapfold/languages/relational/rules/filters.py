@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from mapfold.languages.relational.expressions import TRUE, Column, Expression, Or
+from mapfold.languages.relational.expressions import TRUE, Column, Expression, Literal, Or
 from mapfold.languages.relational.relations import (
     Aggregate,
     Explode,
     Filter,
     Join,
+    Leaf,
     Project,
     Relation,
     Sort,
@@ -28,7 +29,7 @@ from mapfold.languages.relational.trees import (
 )
 
 # Substitution can double a condition at each step.
-_LARGEST_CONDITION = 300
+_LARGEST_CONDITION = 100
 
 Conditions = Sequence[Expression]
 
@@ -48,6 +49,8 @@ def push_filters(relation: Relation, conditions: Conditions = ()) -> Relation:
                 for each, names in zip(inputs, renamings, strict=True)
             )
             return replace(relation, inputs=tuple(pushed))
+        case Project() if _only_reads(relation):
+            moved: list[Expression] = []
         case Project(_, definitions) | Aggregate(_, definitions, _, None) if definitions:
             moved, kept = _restated(conditions, dict(definitions))
         case Sort(source) | Explode(source):
@@ -55,6 +58,13 @@ def push_filters(relation: Relation, conditions: Conditions = ()) -> Relation:
         case _:
             moved = []
     return filtered(with_inputs(relation, lambda each: push_filters(each, moved)), kept)
+
+
+def _only_reads(relation: Relation) -> bool:
+    """Columns are computed on demand, so a condition gains nothing by going further down than this."""
+    while isinstance(relation, Project | Filter):
+        relation = relation.input
+    return isinstance(relation, Leaf) and not isinstance(relation, Union)
 
 
 def _divided(conditions: Conditions, columns: Iterable[Column]) -> tuple[list[Expression], list[Expression]]:
@@ -71,7 +81,7 @@ def _restated(
     restated = []
     for condition in moved:
         below = simplified(substituted(condition, definitions))
-        if is_pure(below) and _size(below) <= max(_LARGEST_CONDITION, 2 * _size(condition)):
+        if is_pure(below) and _size(below) <= max(_LARGEST_CONDITION, _size(condition)):
             restated += conjuncts(below)
         else:
             kept.append(condition)
@@ -79,7 +89,7 @@ def _restated(
 
 
 def _size(expression: Expression) -> int:
-    return sum(1 for _ in expressions_in(expression))
+    return sum(not isinstance(each, Literal) for each in expressions_in(expression))
 
 
 def _into_join(join: Join, above: Conditions) -> Relation:

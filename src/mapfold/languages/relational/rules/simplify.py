@@ -48,6 +48,8 @@ def _simplified(expression: Expression) -> Expression:
             return FALSE
         case IsNull(Literal(value)):
             return TRUE if value is None else FALSE
+        case Not(Literal(value)) if value is not None:
+            return FALSE if value else TRUE
         case Not(Not(term)):
             return term
         case Case(((Literal(value), result), *later), otherwise, type):
