@@ -26,6 +26,7 @@ class Binding:
     def __init__(self, name: str, type: Type) -> None:
         self.name, self.type = name, type
         self.is_global = False
+        self.is_method = False  # its first parameter is named `self`
         self.value: Any = None
         self.definition: Lambda | None = None
         self.shape: Shape = ()
@@ -324,13 +325,13 @@ def is_constant(expression: Expression, value: bool) -> bool:
     return isinstance(expression, Constant) and expression.value is value
 
 
-def walk(*roots: object) -> Iterator[object]:
-    """Every node in these, and each `Binding` where it is introduced."""
+def walk(*roots: object, as_written: bool = False) -> Iterator[object]:
+    """Every node in these, and each `Binding` where it is introduced. `as_written` prefers `unsolved`."""
     waiting = list(reversed(roots))
     while waiting:
         node = waiting.pop()
         if isinstance(node, Later):
-            waiting.append(node.expression)
+            waiting.append((as_written and node.unsolved) or node.expression)
         elif isinstance(node, dict):
             waiting += reversed(node.values())
         elif type(node) is list or type(node) is tuple:
@@ -345,8 +346,8 @@ def introduced(*roots: object) -> list[Binding]:
     return [node for node in walk(*roots) if isinstance(node, Binding)]
 
 
-def free(*roots: object) -> list[Binding]:
+def free(*roots: object, as_written: bool = False) -> list[Binding]:
     """The variables that these use and do not introduce, in order of first use."""
-    nodes = list(walk(*roots))
+    nodes = list(walk(*roots, as_written=as_written))
     own = {node for node in nodes if isinstance(node, Binding)}
     return list({node.binding: None for node in nodes if isinstance(node, Use) and node.binding not in own})

@@ -4,6 +4,7 @@ Since 3.11 a call from Python to Python uses no C stack, and generated code and 
 kind to a Morel function. So a higher limit is all that it takes.
 """
 
+import gc
 import sys
 import threading
 from collections.abc import Iterator
@@ -14,20 +15,25 @@ from typing import Any
 MOST_CALLS = 4_100_000
 
 _lock = threading.Lock()
-_former_limits: list[int] = []
+# A deep stack is many live objects, which frequent collections would go through again and again.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_former_limits: list[tuple[int, tuple[int, int, int]]] = []
 
 
 @contextmanager
 def deep_recursion() -> Iterator[None]:
     """The limit is the whole process's, so the last thread to leave restores it."""
     with _lock:
-        _former_limits.append(sys.getrecursionlimit())
-        sys.setrecursionlimit(max(MOST_CALLS, _former_limits[-1]))
+        _former_limits.append((sys.getrecursionlimit(), gc.get_threshold()))
+        sys.setrecursionlimit(MOST_CALLS)
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         yield
     finally:
         with _lock:
-            sys.setrecursionlimit(_former_limits.pop())
+            calls, thresholds = _former_limits.pop()
+            sys.setrecursionlimit(calls)
+            gc.set_threshold(*thresholds)
 
 
 class DeepInWorkers:

@@ -72,7 +72,7 @@ class Interpreter:
     def _attempt(self, statement: Statement) -> None:
         try:
             printed = self._run(statement)
-        except (Raised, ZeroDivisionError, RecursionError, MemoryError, MapfoldError, OSError) as error:
+        except Exception as error:
             failure = _described(error, statement.span)
         else:
             if printed:
@@ -82,7 +82,7 @@ class Interpreter:
 
     def _run(self, statement: Statement) -> list[str]:
         declaration = statement.declaration
-        program = checked(declaration, self._scope, self.settings["matchCoverageEnabled"])
+        program = checked(declaration, self._scope, self.settings)
         for warning in program.warnings:
             self._write(warning, False)
         if program.declarations and not statement.is_type_only:
@@ -164,7 +164,7 @@ def _alone(expression: str) -> tuple[Program, Span]:
     """Checked with only the library in scope."""
     node = Parser(Source("stdIn", expression)).expression()
     return checked(
-        tree.Values("", [(tree.Name("it", node.span), node)], node.span), Scope(), False
+        tree.Values("", [(tree.Name("it", node.span), node)], node.span), Scope(), Properties()
     ), node.span
 
 
@@ -184,5 +184,6 @@ def _described(error: Exception, statement: Span) -> str:
         name, message = exception_name(error.args[0]), exception_message(error.args[0])
         summary = name if message == name else f"{name} [{message}]"
     else:
-        return complaint("Error", str(error) or "out of memory", span) + notes
+        is_clear = isinstance(error, MapfoldError | OSError)
+        return complaint("Error", str(error) if is_clear else repr(error), span) + notes
     return f"uncaught exception {summary}\n  raised at: {span}{notes}"

@@ -46,9 +46,9 @@ class Properties(dict[str, Any]):
         """None lifts a limit."""
         kind, default = self._described(name)
         if type(value) is not kind and not (value is None and (kind is int or default is None)):
-            wanted = {str: "string"}.get(kind, kind.__name__)
+            wanted = "string" if kind is str else kind.__name__
             raise UsageError(f"value for property {name} must have type {wanted}")
-        if name == "output" and (value := value.lower()) not in _STYLES:
+        if name == "output" and (value := str(value).lower()) not in _STYLES:
             raise UsageError(f"value for property output must be 'classic' or 'tabular', not {brief(value)}")
         self[name] = value
 

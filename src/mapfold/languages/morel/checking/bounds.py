@@ -83,7 +83,7 @@ class Inequalities:
             return core.Items([core.Tuple([core.Constant(times), part]) for times, part in parts])
 
         rows = [[core.Constant(each[variable]), core.Constant(each.get("", 0)), terms(each)] for each in sums]
-        return core.Items([core.Tuple(row) for row in rows])  # type: ignore[arg-type]
+        return core.Items([core.Tuple(row) for row in rows])
 
 
 def between(limits: list[tuple[int, int, list[tuple[int, int]]]]) -> Any:

@@ -1,5 +1,6 @@
 """Checking declarations, and whole statements."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from mapfold.languages.morel import core
@@ -39,12 +40,13 @@ class Program(NamedTuple):
     shown_as_lists: frozenset[Type]
 
 
-def checked(node: tree.Declaration, scope: Scope, checks_coverage: bool) -> Program:
+def checked(node: tree.Declaration, scope: Scope, settings: Mapping[str, Any]) -> Program:
     checker = Checker()
+    checker.directory = settings["directory"]
     declarations, inner = checker.declaration(node, scope)
     for later, of in checker.type_strings:
         later.expression = core.Constant(type_text(of))
-    for clauses, spans in checker.matches if checks_coverage else ():
+    for clauses, spans in checker.matches if settings["matchCoverageEnabled"] else ():
         checker.warnings += check_coverage(clauses, spans)
     if checker.unsolved:
         from mapfold.languages.morel.checking.grounding import ground
@@ -115,6 +117,7 @@ class Checker(ExpressionChecker):
                 value = value.subject
             binding = pattern.binding if isinstance(pattern, core.Bind) and pattern.inner is None else None
             if binding is not None and isinstance(value, tree.Function):
+                binding.is_method = _is_self(value.clauses[0].patterns[0])
                 binding.definition = self.function(value, of, inner)
                 functions.bindings.append(binding)
                 functions.definitions.append(binding.definition)
@@ -196,6 +199,13 @@ class Checker(ExpressionChecker):
 
 def _is_function(target: tree.Name, value: tree.Node) -> bool:
     return isinstance(value, tree.Function) and target.name != "_"
+
+
+def _is_self(pattern: tree.Node) -> bool:
+    match pattern:
+        case tree.Typed(inner) | tree.Record([tree.Field(_, inner), *_], _, True):
+            return _is_self(inner)
+    return isinstance(pattern, tree.Name) and pattern.name == "self"
 
 
 def _needs_itself(value: core.Expression, own: Bindings) -> bool:

@@ -1,5 +1,7 @@
 """What `Sys.env` lists."""
 
+import re
+
 from mapfold.languages.morel import core
 from mapfold.languages.morel.checking.declarations import Checker
 from mapfold.languages.morel.checking.scopes import Scope
@@ -7,6 +9,7 @@ from mapfold.languages.morel.library import catalog
 from mapfold.languages.morel.prelude import CONSTRUCTORS
 from mapfold.languages.morel.printing.types import type_text
 from mapfold.languages.morel.source import Source, Span
+from mapfold.languages.morel.types import ARROW, Type, arguments_of
 
 
 def names_and_types(scope: Scope) -> list[tuple[str, str]]:
@@ -20,4 +23,10 @@ def names_and_types(scope: Scope) -> list[tuple[str, str]]:
         "op"
     }
     checker, nowhere = Checker(), Span(Source("", ""), 0, 0)
-    return [(name, type_text(checker.name(name, nowhere, scope)[1])) for name in sorted(names)]
+    return [(name, _quantified(checker.name(name, nowhere, scope)[1])) for name in sorted(names)]
+
+
+def _quantified(of: Type) -> str:
+    text = type_text(of)
+    variables = dict.fromkeys(re.findall(r"(?<!\w)'[a-z]+", text))
+    return f"forall {' '.join(variables)}. {text}" if variables and arguments_of(of, ARROW) else text

@@ -14,19 +14,24 @@ from mapfold.languages.morel import core
 from mapfold.languages.morel.checking.bounds import Inequalities, between
 from mapfold.languages.morel.checking.names import NameChecker
 from mapfold.languages.morel.checking.rewriting import Rewriter, destructured
+from mapfold.languages.morel.checking.terms import (
+    Ungrounded,
+    is_recursive,
+    needs,
+    negated,
+    pattern_for,
+    term_for,
+    unknowns_for,
+)
 from mapfold.languages.morel.core import Binding, Expression, Row, Step
 from mapfold.languages.morel.library import catalog
 from mapfold.languages.morel.library.domains import domain_of
 from mapfold.languages.morel.library.ranges import SIDES, WITHIN
 from mapfold.languages.morel.library.values import distinct
 from mapfold.languages.morel.source import CompileError, Span
-from mapfold.languages.morel.types import LIST, Type, Variable, fields_of, resolved
+from mapfold.languages.morel.types import LIST, Variable, resolved
 
 _SMALL_TYPE = 1 << 16
-
-
-class _Ungrounded(Exception):
-    """Its argument is a variable that nothing gives values to."""
 
 
 def ground(queries: list[core.Later], checker: NameChecker) -> None:
@@ -65,7 +70,7 @@ def _grounded(steps: list[Step], start: int, is_test: bool, inverter: "_Inverter
     wanted = [binding for binding in unknown if binding in used or not is_test or steps[end:]]
     try:
         source = inverter.call(lambda rows: sorted(distinct(rows)), inverter.solutions(wanted, conditions))
-    except _Ungrounded as stuck:
+    except Ungrounded as stuck:
         name = stuck.args[0].name.partition(" ")[0]
         raise CompileError(f"pattern '{name}' is not grounded", inverter.span) from None
     row = Row(
@@ -81,18 +86,6 @@ def _grounded(steps: list[Step], start: int, is_test: bool, inverter: "_Inverter
         Step(scan, steps[end - 1].row if wanted == unknown else row, steps[end - 1].ordering),
         *steps[end:],
     ]
-
-
-def _negated(condition: Expression) -> Expression:
-    return core.If(condition, core.FALSE, core.TRUE)
-
-
-def _parts(binding: Binding, of: Type, unknown: list[Binding]) -> Expression:
-    """A variable of a record type stands for a record of new unknowns."""
-    if fields := fields_of(of):
-        return core.Tuple([_parts(binding, field, unknown) for field in fields.values()])
-    unknown.append(Binding(f"{binding.name} {len(unknown)}", of))
-    return core.Use(unknown[-1])
 
 
 class _Inverter:
@@ -120,7 +113,7 @@ class _Inverter:
     def solutions(self, variables: Sequence[Binding], conditions: Sequence[Expression]) -> Expression:
         """A list, with repeats, of the tuples of values for the variables that satisfy the conditions."""
         unknown: list[Binding] = []
-        values = {binding: _parts(binding, binding.type, unknown) for binding in variables}
+        values = {binding: unknowns_for(binding, binding.type, unknown) for binding in variables}
         return self._solve(self._copy(list(conditions), values), unknown, core.Tuple(list(values.values())))
 
     def _solve(self, goals: list[Expression], unknown: list[Binding], result: Expression) -> Expression:
@@ -128,11 +121,11 @@ class _Inverter:
         goals, unknown = list(goals), list(unknown)
         while True:
             goals = [part for goal in goals for part in self._simplified(goal, unknown)]
-            for goal in [goal for goal in goals if not _needs(goal, unknown)]:
-                if set(core.free(goal)) & self.found.keys():
-                    raise _Ungrounded(Binding("a recursive call under a negation", Variable()))
+            for goal in [goal for goal in goals if not needs(goal, unknown)]:
+                if needs(goal, list(self.found)):
+                    raise Ungrounded(Binding("a recursive call under a negation", Variable()))
                 steps.append(core.Where(goal))
-            goals = [goal for goal in goals if _needs(goal, unknown)]
+            goals = [goal for goal in goals if needs(goal, unknown)]
             unknown = [binding for binding in unknown if binding in core.free(goals, result)]
             if not unknown or not (step := self._generator(goals, unknown)):
                 break
@@ -144,12 +137,12 @@ class _Inverter:
         )
         known: dict[str, Binding] = {}
         rows = []
-        for step in steps:
-            known |= {
-                str(id(each)): each
-                for each in (core.introduced(step.pattern) if isinstance(step, core.Scan) else ())
-            }
-            rows.append(Step(step, Row(dict(known)), LIST))
+        for operation in steps:
+            if isinstance(operation, core.Scan):
+                known |= {
+                    str(len(known) + at): each for at, each in enumerate(core.introduced(operation.pattern))
+                }
+            rows.append(Step(operation, Row(dict(known)), LIST))
         return core.Query([*rows, Step(last, Row({"solution": item}, is_atom=True), LIST)])
 
     def _union(self, goals: list[Expression], unknown: list[Binding], result: Expression) -> Expression:
@@ -160,23 +153,23 @@ class _Inverter:
                     self._solve([*branch, *others], [*unknown, *more], result) for branch, more in branches
                 ]
                 return self.call("List.concat", core.Items(parts))
-        raise _Ungrounded(unknown[0])
+        raise Ungrounded(unknown[0])
 
     def _simplified(self, goal: Expression, unknown: list[Binding]) -> list[Expression]:
         """Conditions that together mean the same, and may have more unknowns."""
         if isinstance(goal, core.Later) and goal.unsolved and goal.unsolved.is_test:
             inner = (
                 self._opened(goal.unsolved, unknown)
-                if _needs(goal.unsolved, [*unknown, *self.found])
+                if needs(goal.unsolved, [*unknown, *self.found])
                 else None
             )
         elif len(parts := core.conjuncts(goal)) > 1:
             inner = parts
         elif isinstance(goal := core.settled(goal), core.Call):
             inner = self._inlined(goal, unknown)
-        elif isinstance(goal, core.Query) and _needs(goal, [*unknown, *self.found]):
+        elif isinstance(goal, core.Query) and needs(goal, [*unknown, *self.found]):
             inner = self._opened(goal, unknown)
-        elif isinstance(goal, core.Let) and _needs(goal, unknown):
+        elif isinstance(goal, core.Let) and needs(goal, unknown):
             inner = self._substituted(goal)
         else:
             inner = None
@@ -203,11 +196,11 @@ class _Inverter:
                 case core.Where(condition) if step.ordinal is None:
                     conditions.append(condition)
                 case core.Unbounded(bindings):
-                    values |= {binding: _parts(binding, binding.type, own) for binding in bindings}
+                    values |= {binding: unknowns_for(binding, binding.type, own) for binding in bindings}
                 case core.Scan(pattern, source, condition, "", _, None) if step.ordinal is None:
-                    values |= {each: _parts(each, each.type, own) for each in core.introduced(pattern)}
+                    values |= {each: unknowns_for(each, each.type, own) for each in core.introduced(pattern)}
                     conditions += [
-                        self.call("op.elem", core.Tuple([_term(pattern, own), source])),
+                        self.call("op.elem", core.Tuple([term_for(pattern, own), source])),
                         *core.conjuncts(condition),
                     ]
                 case _:
@@ -227,11 +220,10 @@ class _Inverter:
                     "op.elem", core.Tuple([core.Tuple(arguments), core.Use(self.found[function.binding])])
                 )
             ]
-        if not _is_recursive(function.binding):
-            return [self._body(definition, arguments)] if _needs(call, unknown) else None
-        if _needs(call, unknown) or any(
-            isinstance(node, core.Unbounded) or _is_solved(node) for node in core.walk(definition)
-        ):
+        if not is_recursive(function.binding):
+            return [self._body(definition, arguments)] if needs(call, unknown) else None
+        nodes = core.walk(definition, as_written=True)
+        if needs(call, unknown) or any(isinstance(node, core.Unbounded) for node in nodes):
             count = len(self.unsolved)
             try:
                 return [
@@ -239,7 +231,7 @@ class _Inverter:
                         "op.elem", core.Tuple([core.Tuple(arguments), self._fixed_point(function.binding)])
                     )
                 ]
-            except _Ungrounded:
+            except Ungrounded:
                 del self.unsolved[count:]
         return None
 
@@ -257,7 +249,7 @@ class _Inverter:
         arguments, of = [], function.type
         for _ in function.definition.clauses[0].patterns:
             domain, of = resolved(of).arguments  # type: ignore[union-attr]
-            arguments.append(_parts(function, domain, unknown))
+            arguments.append(unknowns_for(function, domain, unknown))
         found = self.found[function] = Binding("found", Variable())
         try:
             more = self._solve([self._body(function.definition, arguments)], unknown, core.Tuple(arguments))
@@ -271,7 +263,7 @@ class _Inverter:
     def _generator(self, goals: list[Expression], unknown: list[Binding]) -> core.Scan | None:
         """A scan that gives values to some unknowns. The goal that it came from stays, as a filter."""
         for term, source, goal in self._memberships(goals):
-            if not _needs(source, unknown) and core.introduced(pattern := _pattern(term, list(unknown))):
+            if not needs(source, unknown) and core.introduced(pattern := pattern_for(term, list(unknown))):
                 if all(isinstance(node, core.Tuple | core.Use) for node in core.walk(term)):
                     if len(core.introduced(pattern)) == sum(isinstance(n, core.Use) for n in core.walk(term)):
                         goals[:] = [other for other in goals if other is not goal]
@@ -324,7 +316,7 @@ class _Inverter:
             case core.If(condition, then, otherwise):
                 ways = [
                     [condition, then],
-                    [otherwise] if core.is_constant(then, True) else [_negated(condition), otherwise],
+                    [otherwise] if core.is_constant(then, True) else [negated(condition), otherwise],
                 ]
                 if not core.is_constant(then, False) or not core.is_constant(otherwise, True):
                     return [(way, []) for way in ways if not core.is_constant(way[-1], False)]
@@ -335,12 +327,14 @@ class _Inverter:
                     values: dict[Binding, Expression] = {}
                     conditions = []
                     if not destructured(pattern, subject, values):
-                        values = {each: _parts(each, each.type, own) for each in core.introduced(pattern)}
-                        conditions = [self.call("op.=", core.Tuple([subject, _term(pattern, own)]))]
+                        values = {
+                            each: unknowns_for(each, each.type, own) for each in core.introduced(pattern)
+                        }
+                        conditions = [self.call("op.=", core.Tuple([subject, term_for(pattern, own)]))]
                     earlier = [core.Clause(clause.patterns, core.FALSE) for clause in clauses[:position]]
                     is_reached = core.Case(subject, [*earlier, core.Clause([core.Bind()], core.TRUE)], span)
                     if not core.is_constant(core.settled(body), False):
-                        guard = [_negated(_negated(self._copy(is_reached, {})))] if earlier else []
+                        guard = [negated(negated(self._copy(is_reached, {})))] if earlier else []
                         branches.append(([*self._copy([*conditions, body], values), *guard], own))
                 return branches
             case core.Call(core.Member(builtin), core.Tuple([value, core.Items(ranges)])) if (
@@ -359,52 +353,3 @@ class _Inverter:
         return tests + (
             [] if high is None else [self.call("op.<=" if high else "op.<", core.Tuple([value, last]))]
         )
-
-
-def _needs(expression: Expression, unknown: Sequence[Binding]) -> bool:
-    return any(binding in unknown for binding in core.free(expression))
-
-
-def _is_solved(node: object) -> bool:
-    return isinstance(node, core.Member) and node.builtin.name == "source"
-
-
-def _is_recursive(function: Binding) -> bool:
-    reached, waiting = set(), [function]
-    while waiting:
-        more = [each for each in core.free(waiting.pop().definition) if each not in reached]
-        reached.update(more)
-        waiting += more
-    return function in reached
-
-
-def _pattern(term: Expression, unknown: list[Binding]) -> core.Pattern:
-    """Binds the first use of each unknown that the term is built from, and takes it off the list."""
-    match core.settled(term):
-        case core.Use(binding) if binding in unknown:
-            unknown.remove(binding)
-            return core.Bind(binding)
-        case core.Tuple(items):
-            return core.tuple_pattern([_pattern(item, unknown) for item in items])
-        case core.Construct(constructor, payload) if payload is not None:
-            return core.Construct(constructor, _pattern(payload, unknown))
-    return core.Bind()
-
-
-def _term(pattern: core.Pattern, unknown: list[Binding]) -> Expression:
-    """An expression for the values that match. Each wildcard is a new unknown."""
-    match pattern:
-        case core.Bind(binding, None) if binding is not None:
-            return core.Use(binding)
-        case core.Bind(None, None):
-            unknown.append(Binding("_", Variable()))
-            return core.Use(unknown[-1])
-        case core.Constant():
-            return pattern
-        case core.Fields(fields, of):
-            return core.Tuple([_term(fields.get(label, core.Bind()), unknown) for label in fields_of(of)])
-        case core.Construct(constructor, payload):
-            return core.Construct(constructor, None if payload is None else _term(payload, unknown))
-        case core.Nil():
-            return core.Items([])
-    raise _Ungrounded(Binding("a pattern", Variable()))

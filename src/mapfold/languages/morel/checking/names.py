@@ -1,9 +1,10 @@
 """Checking patterns, and uses of names: the program's, the library's and overloaded ones."""
 
+import os
 from typing import Any
 
 from mapfold.languages.morel import core
-from mapfold.languages.morel.checking.scopes import Scope, Structure, TypeFunction
+from mapfold.languages.morel.checking.scopes import Folder, Scope, Structure, TypeFunction
 from mapfold.languages.morel.checking.solving import (
     TYPE_VARIABLES,
     Checked,
@@ -56,6 +57,8 @@ def field_type(of: Type, label: str, label_span: Span, subject_span: Span) -> Ty
 
 
 class NameChecker(Solver):
+    directory = ""  # that `file` stands for
+
     def signature(self, builtin: Builtin) -> Type:
         """Parsed when it is first used."""
         if builtin.signature not in _signatures:
@@ -78,6 +81,11 @@ class NameChecker(Solver):
     def use(self, meaning: Any, span: Span, scope: Scope) -> Checked:
         if isinstance(meaning, Builtin):
             return self.member(meaning, span)
+        if isinstance(meaning, Folder):
+            from mapfold.languages.morel.library.folders import entry
+
+            value, of = entry(os.path.join(self.directory, meaning.path))
+            return core.Constant(value), of
         if isinstance(meaning, Constructor):
             return core.Construct(meaning, None), self.instance(meaning.type)
         if isinstance(meaning, core.Overloaded):

@@ -170,7 +170,9 @@ class QueryChecker(RecordChecker):
                         f"'{step.keyword}' step must be last in '{node.keyword}'", following.span
                     )
         if node.keyword == "forall" and not (node.steps and node.steps[-1].keyword == "require"):
-            raise CompileError("last step of 'forall' must be 'require'", (node.steps or [node])[-1].span)
+            raise CompileError(
+                "last step of 'forall' must be 'require'", (node.steps[-1] if node.steps else node).span
+            )
 
     def _step(self, query: _Query, step: tree.Step) -> None:
         match step.keyword:
@@ -245,6 +247,7 @@ class QueryChecker(RecordChecker):
             self.pattern(step.pattern, scope, own)
             query.add(core.Unbounded(list(own.values()), step.span), _row_of({**before.row.variables, **own}))
             return
+        source: core.Expression
         if step.keyword == "=":
             value, element = self.expression(step.operands[0], scope)
             source, ordering = core.Items([value]), before.ordering
@@ -301,7 +304,7 @@ class QueryChecker(RecordChecker):
             return
         function, of = self.expression(step.operands[0], query.outer)
         element, ordering = self.fresh(), self.fresh()
-        self.unify(self._result_for(of, query.type, step.span), COLLECTION(element, ordering), step.span)
+        self.unify(of, ARROW(query.type, COLLECTION(element, ordering)), step.span)
         pattern = self.pattern_as(target, element, query.outer, own)
         query.add(core.Through(pattern, function, step.span), _row_of(own), ordering)
 

@@ -1,11 +1,12 @@
 """Checking what follows a dot, and records that are made from others."""
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
 from mapfold.languages.morel import core
 from mapfold.languages.morel.checking.names import NameChecker, family_name, field_type, flex_record
-from mapfold.languages.morel.checking.scopes import Scope, Structure
+from mapfold.languages.morel.checking.scopes import Folder, Scope, Structure
 from mapfold.languages.morel.checking.solving import Checked, is_open, labelled
 from mapfold.languages.morel.library import catalog
 from mapfold.languages.morel.printing.types import type_text
@@ -46,12 +47,17 @@ def _structures_for(of: Type) -> list[str]:
     )
 
 
-def _takes_self(meaning: object) -> bool:
-    if not isinstance(meaning, core.Binding) or meaning.definition is None:
-        return False
-    first = meaning.definition.clauses[0].patterns[0]
-    first = first.fields.get("1", first) if isinstance(first, core.Fields) else first
-    return isinstance(first, core.Bind) and first.binding is not None and first.binding.name == "self"
+def _folder(node: tree.Node | None, scope: Scope) -> Folder | None:
+    """What `file.a.b` or `Sys.file.a.b` names."""
+    if isinstance(node, tree.Name):
+        return meaning if isinstance(meaning := scope.variable(node.name), Folder) else None
+    if not isinstance(node, tree.Select) or node.is_safe:
+        return None
+    if node.label == "file" and isinstance(node.subject, tree.Name):
+        if scope.variable(node.subject.name) == Structure("Sys"):
+            return Folder("")
+    outer = _folder(node.subject, scope)
+    return outer and Folder(os.path.join(outer.path, node.label))
 
 
 class RecordChecker(NameChecker):
@@ -62,6 +68,8 @@ class RecordChecker(NameChecker):
             return core.Lambda([core.Clause([core.Bind(parameter)], body)], node.span), ARROW(
                 parameter.type, result
             )
+        if folder := _folder(node, scope):
+            return self.use(folder, node.span, scope)
         if member := self._structure_member(node, scope):
             return self.member(member, node.span)
         subject = self.expression(node.subject, scope)
@@ -122,8 +130,8 @@ class RecordChecker(NameChecker):
         return self.once_known(subject[1], called, flex_record(node.label, node.label_span), argument[1])
 
     def _methods(self, name: str, of: Type, scope: Scope) -> Iterator[Any]:
-        if _takes_self(scope.own(name)):
-            yield scope.own(name)
+        if isinstance(own := scope.own(name), core.Binding) and own.is_method:
+            yield own
         for structure in _structures_for(of):
             if name in catalog.members_of(structure):
                 yield catalog.members_of(structure)[name]
@@ -210,8 +218,8 @@ class RecordChecker(NameChecker):
                 moved[label] = fields.pop(name)
             elif "skip" not in verbs:
                 raise CompileError(f"field '{name}' does not exist", old.span)
-        for label, value in moved.items() if "rename" in verbs else ():
-            self._assign(fields, label, value, frozenset({"extend"}), given[label].span)
+        for label, renamed in moved.items() if "rename" in verbs else ():
+            self._assign(fields, label, renamed, frozenset({"extend"}), given[label].span)
 
     def _assign(self, fields: Fields, label: str, value: Checked, verbs: frozenset[str], span: Span) -> None:
         exists = label in fields

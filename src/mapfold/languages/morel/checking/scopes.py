@@ -13,13 +13,19 @@ class Structure(NamedTuple):
     name: str
 
 
+class Folder(NamedTuple):
+    """`file`, whose fields are looked up on disk."""
+
+    path: str
+
+
 class TypeFunction(NamedTuple):
     parameters: tuple[Variable, ...]
     body: Type
 
 
 class Scope:
-    """A variable is a `Binding`, an `Overloaded`, a `Constructor`, a `Builtin` or a `Structure`.
+    """A variable is a `Binding`, an `Overloaded`, a `Constructor`, a `Builtin`, a `Structure` or a `Folder`.
 
     Type names, and what a query offers to its expressions, are kept under `(kind, name)`.
     """
@@ -53,6 +59,8 @@ def _in_library(name: str) -> Any:
     if name in catalog.TOP_LEVEL:
         structure, member = catalog.TOP_LEVEL[name]
         return catalog.members_of(structure)[member]
+    if name == "file":
+        return Folder("")
     if bare in CONSTRUCTORS:
         return CONSTRUCTORS[bare]
     if bare != name:

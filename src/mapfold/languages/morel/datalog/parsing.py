@@ -77,7 +77,7 @@ class _Parser:
         program = Program({}, [], {}, [])
         while self.next:
             if self.accept(".decl"):
-                name, columns = self.name(), []
+                name, columns = self.name(), list[tuple[str, str]]()
                 self.expect("(")
                 while not self.accept(")"):
                     if columns:
@@ -95,7 +95,7 @@ class _Parser:
         return program
 
     def _rule(self) -> Rule:
-        head, body = self._atom(False), []
+        head, body = self._atom(False), list[Atom | Comparison]()
         while self.accept("," if body else ":-"):
             body.append(self._condition())
         self.expect(".")
@@ -110,7 +110,7 @@ class _Parser:
         return Comparison(self.expect(*_COMPARISONS), [left, self._term()])
 
     def _atom(self, is_negated: bool) -> Atom:
-        name, terms = self.name(), []
+        name, terms = self.name(), list[Term]()
         self.expect("(")
         while not self.accept(")"):
             if terms:

@@ -156,6 +156,7 @@ def translated(program: Program) -> str:
     outputs = []
     for name in dict.fromkeys(program.outputs):
         columns = [quoted(column) for column, _ in program.relations[name]]
-        outputs.append(f"{quoted(name)} = from {_tuple(columns)} in {quoted(name)}")
+        query = f"from {_tuple(columns)} in {quoted(name)}"
+        outputs.append(f"{quoted(name)} = {f'({query})' if program.outputs[1:] else query}")
     result = f"{{{', '.join(outputs)}}}" if outputs else "()"
     return "".join(["let\n", *[f"  {line}\n" for line in lines], f"in\n  {result}\nend"])

@@ -4,6 +4,7 @@ from typing import Any, NoReturn
 
 from mapfold.errors import BadInputError, brief
 from mapfold.languages.morel.library.values import single
+from mapfold.storage.formatting import format_field
 
 _TRUTHS = ("true", "True", "TRUE")
 _FALSEHOODS = ("false", "False", "FALSE")
@@ -60,3 +61,12 @@ def as_items(cell: Any, column: str) -> list[Any]:
 
 def as_fields(cell: Any, column: str) -> dict[str, Any]:
     return cell if isinstance(cell, dict) else refuse(cell, column, "record")
+
+
+def field_text(value: Any) -> str:
+    """`format_field`, whose everyday cases compile here."""
+    if type(value) is int or type(value) is float:
+        return str(value)
+    if isinstance(value, str) and value.isprintable() and "\\" not in value:
+        return value
+    return format_field(value)

@@ -113,7 +113,7 @@ def _zone(settings: Settings) -> tzinfo | None:
     """None for the system's."""
     name = settings["timeZone"]
     if name in (None, "UTC"):
-        return name and UTC  # type: ignore[no-any-return]
+        return name and UTC
     from zoneinfo import ZoneInfo
 
     try:

@@ -86,11 +86,11 @@ class Distributed(Remote):
         return bool(self.first(1))
 
     @property
-    def head(self) -> Any:  # type: ignore[override]
+    def head(self) -> Any:
         return self.first(1)[0]
 
     @property
-    def tail(self) -> Items:  # type: ignore[override]
+    def tail(self) -> Items:
         return suffix(self.held(), 1)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -19,12 +19,16 @@ def plan_of(items: Items) -> Node:
 
 def _reading(format: str) -> tuple[str, Special]:
     def make(of: Type, _: object) -> Function:
-        from mapfold.languages.morel.library.rows import READERS, reader_of
+        from mapfold.languages.morel.library.rows import READERS, check_columns, reader_of
 
-        convert = reader_of(arguments_of(arguments_of(of, ARROW)[1], COLLECTION)[0], format)
+        element = arguments_of(arguments_of(of, ARROW)[1], COLLECTION)[0]
+        convert = reader_of(element, format)
 
         def read(*arguments: str) -> Distributed:
-            return Distributed(each(READERS[format](*arguments)._plan, convert))
+            rows = READERS[format](*arguments)
+            if format != "jsonl":  # which often leaves out what is null
+                check_columns(rows, element, arguments[0])
+            return Distributed(each(rows._plan, convert))
 
         return (lambda path, table: read(path, table)) if format == "sqlite" else lambda path: read(path)
 

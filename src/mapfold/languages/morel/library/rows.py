@@ -1,7 +1,7 @@
 """Between the rows of files and records: the type that a file's first rows have, and code to convert them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import count
 from typing import Any
 
@@ -27,9 +27,11 @@ from mapfold.languages.morel.types import (
     Type,
     Variable,
     arguments_of,
+    fields_of,
     record_of,
     resolved,
 )
+from mapfold.storage.paths import STANDARD_INPUT
 
 READERS: dict[str, Callable[..., Dataset[Any]]] = {
     "csv": reading.read_csv,
@@ -42,12 +44,21 @@ _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
 def sampled_type(format: str, *arguments: Any) -> Type:
+    if arguments[0] == STANDARD_INPUT:
+        raise BadInputError("standard input can be read only once: annotate the rows' type")
     rows = READERS[format](*arguments).take(SAMPLED_ROWS)
     if not rows:
         raise BadInputError(f"{arguments[0]} has no rows to take a type from: annotate the rows' type")
     if format == "csv":
         return record_of({name: _type_of_texts([row.get(name) for row in rows]) for name in rows[0]})
     return _type_of(rows)
+
+
+def check_columns(rows: Dataset[Any], of: Type, path: str) -> None:
+    for row in rows.take(1) if path != STANDARD_INPUT else ():
+        for name in fields_of(of):
+            if name not in row:
+                raise BadInputError(f"{path} has no column {name!r}, only {', '.join(map(repr, row))}")
 
 
 def _type_of_texts(texts: list[str | None]) -> Type:
@@ -83,18 +94,16 @@ def _function(name: str, body: str) -> Callable[[Any], Any]:
     return namespace[name]  # type: ignore[no-any-return]
 
 
-def reader_of(of: Type, format: str) -> Callable[[Any], Any]:
-    """A function from a file's row to a value of this type. It looks at no other columns than it must."""
+def reader_of(of: Type, format: str, columns: Mapping[str, str] = {}) -> Callable[[Any], Any]:
+    """A function from a file's row to a value of this type. `columns` has those not named as their fields."""
     numbers = count()
 
     def code(of: Type, cell: str, column: str) -> str:
         of = resolved(of)
         if isinstance(of, Record):
-            # In a table a missing column is a mistake, but JSON often leaves out what is null.
-            form = "{}.get({!a})" if format == "jsonl" or cell != "row" else "{}[{!a}]"
             whole = cell if cell == "row" and format != "jsonl" else f"as_fields({cell}, {column!a})"
             parts = [
-                code(each, form.format(whole, name), f"the field {name!r}")
+                code(each, f"{whole}.get({columns.get(name, name)!a})", f"the field {name!r}")
                 for name, each in of.fields.items()
             ]
             return f"({''.join(part + ', ' for part in parts)})"
@@ -119,7 +128,7 @@ def _shortest(number: float) -> float:
 
 
 def writer_of(of: Type, has_names: bool) -> Callable[[Any], Any]:
-    """A function from a value to plain data. A record gives a dict or, without `has_names`, a tuple."""
+    """A function from a value to plain data. A record gives a dict or, without `has_names`, a line."""
     numbers = count()
 
     def code(of: Type, value: str, has_names: bool = True) -> str:
@@ -128,6 +137,8 @@ def writer_of(of: Type, has_names: bool) -> Callable[[Any], Any]:
             raise Rejected("the type of what is saved must be known here: annotate it")
         if isinstance(of, Record):
             parts = {name: code(each, f"{value}[{at}]") for at, (name, each) in enumerate(of.fields.items())}
+            if not has_names and len(parts) != 2:  # a pair is saved as a line already
+                return f"'\\t'.join([{', '.join(f'field_text({part})' for part in parts.values())}])"
             if has_names and (value == "row" or not of.is_tuple) and of != UNIT:
                 return "{" + ", ".join(f"{name!a}: {part}" for name, part in parts.items()) + "}"
             return f"({''.join(part + ', ' for part in parts.values())})"

@@ -8,6 +8,10 @@ from mapfold.languages.morel.library.values import NONE, Function, Option
 from mapfold.languages.morel.prelude import OPTION
 from mapfold.languages.morel.types import ARROW, Type, arguments_of, fields_of
 
+# The prompt has no colours, so the one scheme gives no token a style.
+_FIELDS = "comment constant error identifier keyword name numeric string symbol typeVar".split()
+_SCHEME = ", ".join(f"{field}:string" for field in _FIELDS)
+
 
 def _of_session(signature: str, action: Callable[[Any, Any], Any]) -> tuple[str, Special]:
     """An action that gives None gives unit."""
@@ -42,7 +46,10 @@ def _parse_tree(text: str) -> str:
 STRUCTURES: dict[str, Members] = {
     "Sys": {
         "clearEnv": _of_session("unit -> unit", lambda session, _: session.forget()),
-        "colorSchemes": ("unit -> string list", lambda _: ["none"]),
+        "colorSchemes": (
+            f"unit -> {{{_SCHEME}}} list",
+            lambda _: [tuple("none" * (f == "name") for f in _FIELDS)],
+        ),
         "deduceColorScheme": ("unit -> string", lambda _: "none"),
         "env": _of_session("unit -> (string * string) list", lambda session, _: session.environment()),
         "parseTree": ("string -> string", _parse_tree),

@@ -44,6 +44,10 @@ def _fields(is_delimiter: Function, text: str) -> list[str]:
     return fields
 
 
+def _parse_char(text: str) -> Parsed:
+    return None if text.startswith('"', escapes.after_gaps(text, 0)) else escapes.character_at(text)
+
+
 def _parse_string(text: str) -> Parsed:
     characters, end = [], escapes.after_gaps(text, 0)
     while found := escapes.character_at(text, end):
@@ -108,7 +112,7 @@ SHORTCUTS: dict[tuple[str, str], Function] = {
 STRUCTURES: dict[str, Members] = {
     "Char": {
         **comparisons("char", "< <= > >= = <>"),
-        **conversions("char", escapes.character_at),
+        **conversions("char", _parse_char),
         **{name: ("char -> bool", test) for name, test in _CLASSES.items()},
         "chr": ("int -> char", _character),
         "compare": ("char * char -> order", compare),

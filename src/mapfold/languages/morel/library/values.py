@@ -157,7 +157,7 @@ class Suffix(Chain):
         self.head = items[start]
 
     @property
-    def tail(self) -> Items:  # type: ignore[override]
+    def tail(self) -> Items:
         return suffix(self.items, self.start + 1)
 
     def __iter__(self) -> Iterator[Any]:

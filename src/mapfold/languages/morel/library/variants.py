@@ -77,7 +77,8 @@ def unwrapped(value: Variant, lookup: Lookup | None = None) -> tuple[Any, Type]:
         return (1, inner), OPTION(of_inner)
     if name == "UNIT":
         return (), UNIT
-    return _constructed(*((value[1], None) if name == "CONSTANT" else value[1]), lookup)
+    constructor, argument = (value[1], None) if name == "CONSTANT" else value[1]
+    return _constructed(constructor, argument, lookup)
 
 
 def _constructed(name: str, argument: Variant | None, lookup: Lookup | None) -> tuple[Any, Type]:
@@ -177,7 +178,7 @@ def _read(parser: Parser) -> Variant:
 
 def _literal(parser: Parser, kind: str) -> Any:
     if parser.kind != kind:
-        parser.refuse(f"a {kind} constant")
+        parser.refuse(f"a constant of type {kind}")
     return parser.literal().value
 
 

@@ -96,7 +96,7 @@ def _lines(value: Any, of: Type, is_optional: bool, printer: ValuePrinter) -> li
     if of.family.constructors:
         return [of.family.constructors[value[0]].name]
     if not isinstance(value, str):
-        return [printer.scalar(value, of.family.name).replace("~", "-")]
+        return [str(value) if of.family.name == "int" else printer.scalar(value, of.family.name)]
     if is_optional and (not value or '"' in value):
         return [printer.scalar(value, "string")]
     text, width = printer.shortened(value), printer.settings["stringFold"]

@@ -85,7 +85,7 @@ class ValuePrinter:
         return self.scalar(value, of.family.name)
 
     def _constructed(self, value: Any, of: Applied, depth: int) -> Document:
-        constructor = of.family.constructors[value[0]]
+        constructor = of.family.constructors[int(value[0])]
         payload = constructor.payload_in(of)
         if payload is None:
             return constructor.name

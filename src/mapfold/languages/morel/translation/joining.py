@@ -26,7 +26,7 @@ def equalities(
     conditions: Sequence[core.Expression], ours: set[Binding], theirs: set[Binding]
 ) -> list[Equality]:
     """One that another condition might guard from raising is left out, unless it cannot raise."""
-    found = []
+    found: list[Equality] = []
     for position, condition in enumerate(conditions):
         operator, _ = core.spine(condition)
         name, sides = core.builtin_call(condition)

@@ -96,7 +96,7 @@ class _Lowering:
             if self.pipeline is None:
                 self.pipeline = Pipeline(self.session, self.known, plan_of(self.items()), self.row)
             if not self._extend(self.pipeline, step, sources, following):
-                self.local, self.pipeline = [self._scan_of(self.items()), step], None
+                self.local, self.pipeline = [self._scan_of(list(self.items())), _in_memory(step)], None
         self.row = step.row
         # In a function that takes lists and bags alike, only the values tell which these are.
         is_open = resolved(step.ordering) not in (LIST, BAG)
@@ -190,6 +190,19 @@ class _Lowering:
                 Reduce((*sides,), chain(whole, copying, link("key, value = None, row")), keyed=False), row
             )
         return True
+
+
+def _in_memory(step: Step) -> Step:
+    match operation := step.operation:
+        case core.Scan(source=core.Constant(items)):
+            operation = operation._replace(source=core.Constant(list(items)))
+        case core.Combine(operands=operands):
+            operation = operation._replace(
+                operands=[
+                    core.Constant(list(each[0])) for each in operands if isinstance(each, core.Constant)
+                ]
+            )
+    return step._replace(operation=operation)
 
 
 def _is_simple(scan: core.Scan) -> bool:

@@ -60,7 +60,7 @@ class QueryTranslator(FunctionTranslator):
 
     def _with_sources_evaluated(self, query: core.Query) -> tuple[core.Query, list[str]]:
         """Also gives the names of the sources that may turn out to be files."""
-        own, steps, suspects = set(core.introduced(query)), [], []
+        own, steps, suspects = set(core.introduced(query)), list[Step](), list[str]()
 
         def evaluated(source: core.Expression, is_first: bool) -> core.Expression:
             if not self._may_be_remote(source, is_first) or own.intersection(core.free(source)):
@@ -84,8 +84,10 @@ class QueryTranslator(FunctionTranslator):
     def _may_be_remote(self, source: core.Expression, is_first: bool) -> bool:
         """Any source but the first is evaluated early only if that is harmless, or it names files."""
         match source := core.settled(source):
-            case core.Items() | core.Constant():
+            case core.Items():
                 return False
+            case core.Constant(value):
+                return isinstance(value, Remote)
             case core.Use(binding):
                 return not self.is_known(binding) or isinstance(self.value_of(binding), Remote)
             case core.Field(subject) if isinstance(core.settled(subject), core.Use | core.Field):
@@ -263,8 +265,8 @@ class QueryTranslator(FunctionTranslator):
     def _group(self, group: core.Group, start: _Place, first_line: int) -> None:
         """Each group is its keys, and a list of arguments for each aggregate."""
         empty = "".join([", []"] * len(group.aggregates))
-        for binding, key in group.keys:
-            self.bind(binding, self.value(key))
+        for binding, expression in group.keys:
+            self.bind(binding, self.value(expression))
         keys = tupled([self.name(binding) for binding, _ in group.keys])
         groups = self._before_loops(start, first_line, "{}" if group.keys else f"{{(): ((){empty},)}}")
         are_plain = all(is_plain(binding.type) for binding, _ in group.keys)
