@@ -16,6 +16,7 @@ def texts(alphabet, longest, count=4000):
     return ["".join(DICE.choices(alphabet, k=DICE.randrange(longest + 1))) for _ in range(count)]
 
 
+@pytest.mark.thorough
 def test_fields_of_a_line():
     def pieces(line):
         bars, wide = fields.cut(line, "|", 40), fields.cut(line, "|é", 3)

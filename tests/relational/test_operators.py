@@ -290,7 +290,8 @@ CASES = {
     "no rows": (no_rows, "SELECT count(*), sum(k) FROM a WHERE id < 0"),
     "rollup": (
         rollup,
-        """SELECT k, s, count(*), 0 FROM a GROUP BY k, s UNION ALL SELECT k, NULL, count(*), 1 FROM a GROUP BY k
+        """SELECT k, s, count(*), 0 FROM a GROUP BY k, s
+        UNION ALL SELECT k, NULL, count(*), 1 FROM a GROUP BY k
         UNION ALL SELECT NULL, NULL, count(*), 2 FROM a""",
     ),
     "own fold": (own_fold, "SELECT s, sum(k * k) FROM a GROUP BY s"),
@@ -323,7 +324,8 @@ CASES = {
     "cogroup": (
         cogroup,
         """SELECT key, count(a.id), count(DISTINCT s), (SELECT count(*) FROM b WHERE k = key), sum(id + key)
-        FROM (SELECT k AS key FROM a UNION SELECT k FROM b) LEFT JOIN a ON k = key WHERE key NOTNULL GROUP BY key""",
+        FROM (SELECT k AS key FROM a UNION SELECT k FROM b) LEFT JOIN a ON k = key
+        WHERE key NOTNULL GROUP BY key""",
     ),
     "words": (
         words,

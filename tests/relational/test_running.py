@@ -12,6 +12,7 @@ import mapfold
 from mapfold.errors import BadInputError, UsageError
 from mapfold.languages.relational import running, sets
 from mapfold.languages.relational.datatypes import (
+    ANY,
     BIGINT,
     DATE,
     DOUBLE,
@@ -166,6 +167,11 @@ def test_a_window_holds_only_the_rows_that_it_reaches(frame, monkeypatch):
     assert max(held) < 1000
 
 
+def test_an_untyped_key_meets_a_typed_one():
+    loose, typed = values(ANY, 1, "a", 2.0), values(INT, 1, 2, 3)
+    assert column_of(Join("inner", loose, typed, compare("=", *loose.columns, *typed.columns))) == [1, 2]
+
+
 def test_set_operations_can_keep_duplicates():
     first, second = values(INT, 1, 1, 1, None, None, 2), values(INT, 1, None, None, None, 1)
     assert column_of(sets.intersect(first, second, True)) == [None, None, 1, 1]
@@ -220,6 +226,7 @@ def test_headers_and_line_endings(tmp_path):
     assert list(running.rows(scan)) == [("x", "1"), ("y", None), (None, "2")]
 
 
+@pytest.mark.thorough
 def test_a_pipe():
     words = values(STRING, "b", "a")
     assert column_of(
@@ -251,6 +258,7 @@ def test_partitions_are_saved_whole_or_not_at_all(tmp_path):
     assert [each.name for each in tmp_path.iterdir()] == ["out"]
 
 
+@pytest.mark.thorough
 def test_parquet_keeps_its_types(tmp_path):
     pytest.importorskip("pyarrow")
     types = decimal(30, 2), TIMESTAMP, mapping(STRING, array(DATE)), struct([("n", decimal(3, 1))])

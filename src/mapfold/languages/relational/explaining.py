@@ -108,7 +108,7 @@ def _text(tree: Any) -> str:
         case r.Windowed(e.Aggregation() as aggregation):
             return _text(aggregation)
         case e.Aggregation(function, arguments) | r.Windowed(function, arguments):
-            name = function.finish.__name__ if isinstance(function, e.Aggregator) else function
+            name = function.finish.__name__ if isinstance(function, e.Aggregator) else str(function)
             where = getattr(tree, "where", None) or e.TRUE
             text = f"{name}({'distinct ' * getattr(tree, 'distinct', False)}{_listed(arguments)})"
             return text if where == e.TRUE else f"{text} where {_text(where)}"

@@ -27,6 +27,7 @@ from mapfold.languages.relational.datatypes import (
 )
 from mapfold.languages.relational.expressions import Compare, Expression, Field, Literal, call
 from mapfold.languages.relational.library import java_regex, numbers, outside, patterns, values
+from mapfold.languages.relational.rules.simplify import simplified
 
 _Operation = Callable[[Any, Any], Any]
 
@@ -128,8 +129,6 @@ def item(container: Expression, key: Expression) -> Expression:
 
 
 def _constant_text(expression: Expression) -> str | None:
-    from mapfold.languages.relational.rules.simplify import simplified
-
     constant = simplified(expression)
     return constant.value if isinstance(constant, Literal) else None
 

@@ -30,6 +30,7 @@ from mapfold.languages.relational.datatypes import (
 from mapfold.languages.relational.expressions import Case, Column, Expression, IsNull, Literal, Make, call
 from mapfold.languages.relational.library import numbers, outside
 from mapfold.languages.relational.relations import DatasetScan
+from mapfold.plan.inputs import Input
 from mapfold.storage.formats.row_files import named_members
 
 if TYPE_CHECKING:
@@ -135,8 +136,6 @@ def type_of_annotation(annotation: Any) -> DataType | None:
 
 def scan_dataset(dataset: "Dataset[Any]") -> DatasetScan:
     """The columns are inferred from the first rows. A job is computed once for that and for the query."""
-    from mapfold.plan.inputs import Input
-
     if not isinstance(dataset._plan, Input) or dataset._plan.is_one_shot:
         dataset = dataset.cache()
     rows = dataset.take(_SAMPLED_ROWS)

@@ -73,7 +73,7 @@ class DatasetScan(Leaf):
     """Ordinary Python values: dicts by the fields' names, tuples by position, or else one bare value.
     `python_values.scan_dataset` infers the fields."""
 
-    dataset: "Dataset"
+    dataset: "Dataset[Any]"
 
 
 @dataclass(frozen=True, eq=False)

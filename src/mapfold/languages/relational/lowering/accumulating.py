@@ -129,7 +129,7 @@ class Running(NamedTuple):
             if part.function == "count" and not part.distinct:
                 code.write(f"{state} += {value}")
                 continue
-            value = value if value.isidentifier() else code.fresh(value)
+            value = code.fresh(value)  # Python warns of some operations on constants
             with code.block(f"if {value} is not None"):
                 if part.distinct:
                     key = value if is_own_key(part.input.type) else code.fresh(code.call(frozen, value))

@@ -7,6 +7,7 @@ Otherwise `plan.operations.joining` brings the matches, in the same order.
 from collections.abc import Sequence
 from typing import Any
 
+from mapfold.languages.relational.casts import retyped
 from mapfold.languages.relational.datatypes import ANY, BOOLEAN
 from mapfold.languages.relational.expressions import (
     TRUE,
@@ -87,7 +88,15 @@ def _held(store: Store, join: Join, side: Node, columns: Sequence[Column]) -> Fi
 def _keys_of(join: Join) -> tuple[list[Compare], Expression]:
     left, right = set(join.left.columns), set(join.right.columns)
     found = {each: equated(each, left, right) for each in conjuncts(join.condition)}
-    return list(filter(None, found.values())), all_of(each for each, key in found.items() if key is None)
+    keys = [_encoded_alike(key) for key in found.values() if key]
+    return keys, all_of(each for each, key in found.items() if key is None)
+
+
+def _encoded_alike(key: Compare) -> Compare:
+    first, second = key.left.type, key.right.type
+    if (is_own_key(first), first.is_floating) == (is_own_key(second), second.is_floating):
+        return key
+    return Compare(key.operator, retyped(key.left, ANY), retyped(key.right, ANY))
 
 
 def _as_union(lowering: Lowering, join: Join, needed: Needed) -> Relation:

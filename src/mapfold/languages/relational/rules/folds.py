@@ -68,7 +68,9 @@ def _computing(relation: Relation, fold: Fold, result: Column) -> Relation | Non
     """The relation with one more column, if an aggregate in it can compute that."""
     if isinstance(relation, Aggregate):
         aggregation = _over_rows(relation, fold.items, fold.variable, fold.aggregation)
-        return aggregation and replace(relation, aggregates=(*relation.aggregates, (result, aggregation)))
+        if aggregation is None:
+            return None
+        return replace(relation, aggregates=(*relation.aggregates, (result, aggregation)))
     if isinstance(relation, Project):
         fold = substituted(fold, dict(relation.outputs))
         relation = replace(relation, outputs=(*relation.outputs, (result, result)))
