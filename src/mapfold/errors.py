@@ -74,8 +74,8 @@ class CannotShip(RunDifferently):
     """A task holds something that does not pickle, so only the calling process can run it."""
 
 
-class NeedsInterpreter(RunDifferently):
-    """Native code has done what it cannot take back, so the task must start again in CPython."""
+class NeedsRestart(RunDifferently):
+    """Native code has done what it cannot take back, so the task must start again with more caution."""
 
 
 def brief(value: object, limit: int = 200) -> str:

@@ -226,6 +226,19 @@ def hive():
 
 
 @job
+def morel():
+    from mapfold.morel import Interpreter
+
+    printed = Interpreter().run("""
+        val lines = Mapfold.lines "lines.txt";
+        fun weight w = size w * 2;
+        from l in lines, w in String.tokens Char.isSpace l group {k = weight w} compute count over () order k;
+    """)
+    assert "rror" not in printed, printed
+    return printed
+
+
+@job
 def lua():
     script = (EXAMPLES / "lua/words.aql").read_text().replace("examples/", f"{EXAMPLES}/")
     return printed("aql", "--store", "books.db", "-c", script).count(b"be")

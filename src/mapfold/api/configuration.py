@@ -72,7 +72,7 @@ def settings(
 def to_ship(paths: Iterable[str | os.PathLike[str]]) -> tuple[tuple[str, str], ...]:
     """Each one's name on a worker, and its path here. Outside the working folder, that is its last."""
     found: dict[str, str] = {}
-    for given in map(os.fspath, paths):
+    for given in (os.fspath(each) for each in paths):
         path = os.path.abspath(given)
         if not os.path.exists(path):
             raise MissingInputError(f"ship names {given!r}, which does not exist")

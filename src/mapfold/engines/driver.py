@@ -92,10 +92,12 @@ class Driver:
 
     def run(self, plan: Node, sink: Sink) -> list[Any]:
         """Send a plan's pairs to the sink. Gives the output of its last tasks, in order."""
+        self._announce(plan)
         return self.run_stage(final_stage(Storing(self).resolved(plan)), sink)
 
     def store(self, plan: Node) -> Stored:
         """The plan's pairs, in files that last at least as long as this driver."""
+        self._announce(plan)
         storing = Storing(self)
         return storing.keep(storing.resolved(plan))
 
@@ -198,6 +200,10 @@ class Driver:
             ]
         return [source for source in joined(sources) if source.size]
 
+    def _announce(self, plan: Node) -> None:
+        if self.options.on_plan:
+            self.options.on_plan(plan)
+
     def _require_independence(self, stage: Stage) -> None:
         if self.options.is_on_cluster and (reason := reason_to_stay(stage)):
             raise refusal_on_cluster(reason)
@@ -295,7 +301,7 @@ class Driver:
     def _task(self, stage: Stage, source: Source, sink: Sink, done: Sequence[Result] = ()) -> Task:
         """`done` is what the stage has done already."""
         task = Task(source, stage.step, sink, memory=self.budget.share, scratch=self.scratch)
-        if not self.options.skip_bad_records or stage.step.role != "mapper":
+        if not self.options.skip_bad_records or not stage.step.may_skip:
             return task
         skipped = len(self._skipped) + sum(len(result.skipped) for result in done)
         return task._replace(may_skip=self.options.skip_bad_records - skipped)
@@ -370,7 +376,9 @@ def driving(options: Options) -> Iterator[Driver]:
         engine, options = _engine_for(options, scratch)
         try:
             with writing(scratch_files_in(os.path.dirname(scratch))):
-                yield Driver(options, scratch, engine)
+                yield (driver := Driver(options, scratch, engine))
+            if options.on_report:
+                options.on_report(driver.report())
         except Exception as error:
             drop_engine_frames(error)
             raise

@@ -1,13 +1,14 @@
 """What a run may use."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mapfold.engines.budget import workers_within
 
 if TYPE_CHECKING:
-    from mapfold.engines.reports import Observer
+    from mapfold.engines.reports import Observer, Report
+    from mapfold.plan.nodes import Node
 
 
 class Options(NamedTuple):
@@ -22,6 +23,9 @@ class Options(NamedTuple):
     skip_bad_records: int = 0
     shows_progress: bool = True
     observer: "Observer | None" = None
+    # Told of each plan that a driver is given, and of the report of a job that ends well.
+    on_plan: "Callable[[Node], object] | None" = None
+    on_report: "Callable[[Report], object] | None" = None
     # None is this machine. On a cluster, `memory` is for each of the `workers`.
     engine: object = None
     # For a cluster's tasks: each name in their working folder with its path here, and further variables.
@@ -38,7 +42,7 @@ class Options(NamedTuple):
     broadcast_size: int = 1 << 40
     dict_size: int = 1 << 20
     # Seconds that a failure waits for one in earlier input.
-    grace: float = 3.0
+    grace: float = 1.0
     may_fork: bool = True
     # About how many pieces a task of a cluster's shuffle sends or receives.
     fan: int = 32

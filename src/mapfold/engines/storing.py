@@ -5,20 +5,23 @@ import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from itertools import islice
+from math import inf
 from typing import TYPE_CHECKING
 
-from mapfold.engines.decisions import reason_to_stay
+from mapfold.engines.decisions import may_end_process, reason_to_stay
 from mapfold.plan.chains import link
 from mapfold.plan.composing import then
 from mapfold.plan.inputs import Records
 from mapfold.plan.nodes import Barrier, Index, Node, Stored
 from mapfold.plan.operations.joining import Transient
 from mapfold.plan.rules import rewritten
+from mapfold.plan.rules.keep_apart import keep_apart, sealed
 from mapfold.plan.stages import Stage, final_stage
 from mapfold.plan.walking import transformed
 from mapfold.runtime.shapes import Shape, widened
 from mapfold.storage.records import Page, leading_pages
 from mapfold.storage.scratch import scratch_folder
+from mapfold.storage.values import rough_size
 from mapfold.task.sinks import RecordSink
 from mapfold.task.sources import KeyRange, MemorySource, PageSource, Source
 
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
 
 # The most records to draw from an iterator at once.
 _LONGEST_DRAW = 1 << 16
+_DRAWS_PER_SHARE = 8
 # What an index adds to a side's stored size, and how many times as much memory a dict may take.
 _INDEX_SIZE_PER_PAIR = 40
 _DICT_COST = 8
@@ -45,10 +49,15 @@ class Storing:
 
     def resolved(self, plan: Node) -> Node:
         """The plan with no barriers."""
-        return transformed(
-            rewritten(plan),
-            lambda node: node.resolve(self, *node.parents) if isinstance(node, Barrier) else node,
-        )
+        skips = self._driver.options.skip_bad_records
+
+        def resolve(node: Node) -> Node:
+            if not isinstance(node, Barrier):
+                return node
+            found = node.resolve(self, *node.parents)
+            return sealed(found) if skips else found
+
+        return transformed(rewritten(keep_apart(plan) if skips else plan), resolve)
 
     def can_broadcast(self, stored: Stored) -> bool:
         size = _index_size(stored)
@@ -83,6 +92,8 @@ class Storing:
         return index.Index(runs, entries, widened(values, choosing.sampled_shapes(KeyRange(runs)).values))
 
     def key_filter(self, stored: Stored) -> "KeyFilter | None":
+        if self._driver.options.is_on_cluster:  # A large side's keys would pass through the driver.
+            return None
         budget = self._driver.budget
         size = 1 << min((stored.count | 8).bit_length(), (budget.broadcast_room // 4 | 8).bit_length() - 1)
         if self._driver.options.native is False or size * _FILTER_KEYS_PER_BYTE < stored.count:
@@ -132,6 +143,8 @@ class Storing:
         """
         driver, given = self._driver, 0
         patience, portion = driver.options.patience, max(1, driver.options.small_size)
+        if patience < inf and may_end_process(stage):
+            patience = 0
         for source in self._sources_on_demand(stage, count):
             pending = [source]
             while pending:
@@ -164,7 +177,7 @@ class Storing:
                 yield from map(PageSource.of, filter(None, self._instalments(origin, count)))
             elif isinstance(origin, Records) and isinstance(origin.records, Iterator):
                 origin.claim()
-                yield from _drawn(origin.records, count)
+                yield from _drawn(origin.records, count, self._driver.budget.share // _DRAWS_PER_SHARE)
             else:
                 yield from self._driver.sources_of(stage._replace(inputs=(origin,)))
 
@@ -180,9 +193,16 @@ def _index_size(stored: Stored) -> int:
     return stored.size + _INDEX_SIZE_PER_PAIR * stored.count
 
 
-def _drawn(records: Iterator[object], count: int) -> Iterator[Source]:
-    """An iterator may never end, so it is not copied to a file first."""
+def _drawn(records: Iterator[object], count: int, room: int) -> Iterator[Source]:
+    """An iterator may never end, so it is not copied to a file first. A draw takes about `room` at most."""
     drawn = 0
-    while batch := list(islice(records, min(max(count, drawn), _LONGEST_DRAW))):
+    while batch := list(_filling(room, islice(records, min(max(count, drawn), _LONGEST_DRAW)))):
         yield MemorySource(batch, drawn)
         drawn += len(batch)
+
+
+def _filling(room: int, records: Iterator[object]) -> Iterator[object]:
+    for record in records:
+        yield record
+        if (room := room - rough_size(record)) < 0:
+            return

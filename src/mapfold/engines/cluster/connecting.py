@@ -12,8 +12,11 @@ from mapfold.engines.options import Options
 from mapfold.errors import ClusterError
 from mapfold.version import __version__
 
-# An engine holds a task's output in memory for a while, so tasks are smaller than on one machine.
-_SPLIT_SIZE = 256 << 20
+# Dask holds a task's output in memory for a while, so small workers get smaller tasks.
+_SPLITS_IN_MEMORY = 4
+_LEAST_SPLIT_SIZE = 32 << 20
+# A join's small side passes through the driver.
+_LARGEST_BROADCAST = 256 << 20
 
 # Source text, because pickled code would not load in another Python, nor mapfold's where that is missing.
 _SURVEY = """(lambda sys, os, find, load: (
@@ -44,10 +47,12 @@ def connected(options: Options) -> tuple[Backend, Options]:
         slots, _ = _surveys[backend] = backend.slots(), workers
     # The rest of a worker's memory is for the engine, which holds the tasks' output.
     limits = [worker[4] for worker in workers] + [(backend.memory_per_slot() or 0) // 2]
+    available = min(filter(None, limits), default=default_memory())
     return backend, options._replace(
         workers=options.workers or max(1, slots),
-        memory=options.memory or min(filter(None, limits), default=default_memory()),
-        split_size=min(options.split_size, _SPLIT_SIZE),
+        memory=options.memory or available,
+        split_size=min(options.split_size, max(available // _SPLITS_IN_MEMORY, _LEAST_SPLIT_SIZE)),
+        broadcast_size=min(options.broadcast_size, _LARGEST_BROADCAST),
         patience=0,
         small_size=min(options.small_size, Options().small_size),
     )

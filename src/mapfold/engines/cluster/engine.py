@@ -215,7 +215,7 @@ class _Round:
         # Each task of an outside program has a model of its own, which the others have no use for.
         shared = [key for key, uses in Counter(key for key, _ in shipments).items() if uses > 1]
         kit, blobs = self._kit(attempts[0].task, [models[key].data for key in shared])
-        ranges = [source for attempt in attempts if isinstance(source := attempt.task.source, HeldRange)]
+        ranges = [each for attempt in attempts if isinstance(each := attempt.task.source, HeldRange)]
         pieces = iter(engine.wants_for(ranges) if ranges else ())
         jobs = []
         for attempt, (key, source) in zip(attempts, shipments, strict=True):

@@ -173,7 +173,7 @@ class OnDask:
             piece: _Chunks = self._map("mapfold-fetch", _slice, [handle], [start], [end])[0].result()
         return piece.chunks
 
-    def cancel(self, handles: list[Any]) -> None:
+    def cancel(self, handles: Sequence[Any]) -> None:
         """Those that have not reported."""
         futures = [handle for handle in handles if self._watchers.pop(handle.key, None)]
         if futures and self.is_open:
@@ -241,7 +241,8 @@ def _tell(news: SimpleQueue[News], number: int, done: int) -> None:
 
 class _Batch:
     def __init__(self, backend: OnDask, handles: list[Any], reports: list[Any]) -> None:
-        self.handles, self._reports, self._backend = handles, reports, backend
+        self.handles: Sequence[Any] = handles
+        self._reports, self._backend = reports, backend
 
     def abandon(self, index: int) -> None:
         self._backend.cancel([self.handles[index]])

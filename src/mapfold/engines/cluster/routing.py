@@ -44,7 +44,7 @@ def transfers(senders: int, ranges: int, fan: int) -> tuple[int, int]:
     """The rounds of relays that `routed` makes, and about how many pieces move in all.
 
     >>> transfers(50, 50, 32), transfers(100_000, 100_000, 32)
-    ((0, 2500), (3, 10161056))
+    ((0, 2500), (3, 10011264))
     """
     rounds, pieces, meetings, total = 0, 0, 1, ranges
     while not _is_direct(senders, ranges, fan):

@@ -146,6 +146,7 @@ def _tree_of(path: str) -> arriving.Tree:
     paths = list(paths_under(os.path.join(parent, name)))
     if not paths:
         raise MissingInputError(f"the job needs {path!r}, which does not exist")
+    paths += paths_under(f"{paths[0]}-wal")  # An SQLite database's latest rows may be there.
     if sum(map(os.path.getsize, paths)) > _LARGEST_TREE:
         raise UsageError(f"{path} is too large to send to workers: the limit is {_LARGEST_TREE >> 20:,} MB")
     tree = arriving.Tree(name, [])

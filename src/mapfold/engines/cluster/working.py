@@ -134,6 +134,10 @@ def serve(descriptor: int, lifeline: int) -> None:
             try:
                 done = pickle.loads(work).perform(manifests, folder)
             except BaseException as error:
+                if type(error) is FileNotFoundError:
+                    error.add_note(
+                        f"on {os.uname().nodename}: ship= (--ship) sends files to a cluster's workers"
+                    )
                 done = failure(pickling.dumps(arriving.as_on_driver(pack(error))))
             flush_output()
             connection.send_bytes(pickle.dumps(done))

@@ -49,14 +49,14 @@ class Lowering:
             if role == "mapper":
                 node = Map((node,), logic[at])
             elif role == "combiner" and step.has("reducer"):
-                node, at = Reduce((node,), logic[at + 1], combiner=logic[at]), at + 1
+                node, at = Reduce((node,), logic[at + 1], combiner=logic[at], may_skip_keys=True), at + 1
             elif role == "reducer" and self.parts[at].before.sorts_values:
                 if isinstance(node, Map):
                     node = job_plan(node.parents, logic[at - 1], logic[at], sort_values=True)
                 else:
                     node = job_plan((node,), rows.same_pair, logic[at], sort_values=True)
             else:  # A combiner with no reducer after it runs as one, as if there were a single map task.
-                node = Reduce((node,), logic[at])
+                node = Reduce((node,), logic[at], may_skip_keys=True)
         return node
 
     def _logic_of(self, part: Part, jobconf: dict[str, object]) -> Logic:

@@ -1,0 +1,1 @@
+command -v ip > /dev/null || install iproute2

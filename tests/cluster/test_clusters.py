@@ -1,0 +1,136 @@
+"""Real Dask and Spark clusters. Each is started once, by a driver process that runs all its jobs."""
+
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from cluster import isolation, mishaps, suite
+from plain import ROOT, python
+
+from benchmarks.clusters import HERE, LOOPBACK, dask_cluster, free_port, wait_until
+
+pytestmark = pytest.mark.thorough
+
+NEW_NAMESPACES = ["unshare", "--map-root-user", "--net", "--mount"]
+NEEDS = {"go": "go", "wmr": "gcc", "hadoop_jar": "javac"}
+STUCK_JOB = """
+import os, time
+def mapper(key, line):
+    os.symlink(f"/proc/{os.getpid()}", "task")
+    time.sleep(600)
+"""
+each_engine = pytest.mark.parametrize("engine", ["dask", "spark"])
+
+
+def require(engine, network="loopback"):
+    if sys.platform != "linux":
+        pytest.skip("these clusters need Linux")
+    if engine == "dask" and not find_spec("distributed"):
+        pytest.skip("Dask is not installed")
+    if engine == "spark" and not (find_spec("pyspark") and shutil.which("java")):
+        pytest.skip("PySpark and Java are not installed")
+    if network == "namespaces":
+        probe = [*NEW_NAMESPACES, "ip", "link", "add", "hub", "type", "bridge"]
+        if not shutil.which("unshare") or subprocess.run(probe, capture_output=True).returncode:
+            pytest.skip("network namespaces cannot be made here")
+
+
+@pytest.fixture(scope="module")
+def answer(tmp_path_factory):
+    @cache
+    def driven(engine, network):
+        folder = tmp_path_factory.mktemp(f"{engine}-{network}")
+        is_isolated = network == "namespaces"
+        modules = ["suite", "isolation"] if is_isolated else ["suite" if engine == "local" else "mishaps"]
+        driver = [sys.executable, Path(__file__).with_name("driving.py"), engine, network, folder, *modules]
+        done = subprocess.run(
+            [*NEW_NAMESPACES * is_isolated, *driver],
+            env=os.environ | {"PYTHONPATH": str(ROOT)},
+            capture_output=True,
+            text=True,
+            timeout=900,
+        )
+        return done, {} if done.returncode else pickle.loads((folder / "answers").read_bytes())
+
+    def answer_of(job, engine, network="loopback"):
+        require(engine, network)
+        done, answers = driven(engine, network)
+        assert done.returncode == 0, done.stderr[-3000:]
+        if isinstance(answers[job], Exception):
+            raise answers[job]
+        return answers[job]
+
+    return answer_of
+
+
+@pytest.mark.parametrize("job", suite.JOBS)
+@each_engine
+def test_isolated_workers_give_the_local_answer(answer, engine, job):
+    if job in NEEDS and not shutil.which(NEEDS[job]):
+        pytest.skip(f"{NEEDS[job]} is not installed")
+    if job == "hadoop_jar" and not os.environ.get("HADOOP_CLASSPATH"):
+        pytest.skip("HADOOP_CLASSPATH names no Hadoop jars")
+    expected = answer(job, "local")
+    assert expected
+    assert answer(job, engine, "namespaces") == expected
+
+
+@pytest.mark.parametrize("check", isolation.JOBS)
+@each_engine
+def test_isolation(answer, engine, check):
+    assert answer(check, engine, "namespaces") is None
+
+
+@pytest.mark.parametrize("check", mishaps.JOBS)
+@each_engine
+def test_mishaps(answer, engine, check):
+    assert answer(check, engine) is None
+
+
+def word_count_on(engine, folder):
+    job = ROOT / "examples" / "word_count.py"
+    return python("-m", "mapfold", "run", job, "-", "--engine", engine, "-q", stdin=b"b a b\n", cwd=folder)
+
+
+def test_another_version_on_a_worker_is_refused_before_any_task(tmp_path):
+    require("dask")
+    os.makedirs(package := tmp_path / "old" / "mapfold")
+    (package / "__init__.py").touch()
+    (package / "version.py").write_text("__version__ = '0.0.0'")
+    with dask_cluster(tmp_path / "dask", [HERE], PYTHONPATH=str(package.parent)) as url:
+        done = word_count_on(url, tmp_path)
+    assert done.returncode == 1
+    assert b"has mapfold 0.0.0, and the driver has" in done.stderr and b"Traceback" not in done.stderr
+
+
+def test_a_killed_drivers_tasks_stop_and_leave_no_output(tmp_path):
+    require("dask")
+    (tmp_path / "job.py").write_text(STUCK_JOB)
+    (tmp_path / "input").write_text("line")
+    with dask_cluster(tmp_path / "dask", [HERE]) as url:
+        command = [sys.executable, "-m", "mapfold", "run", "job.py", "input", "-o", "out", "--engine", url]
+        with subprocess.Popen(command, cwd=tmp_path) as driver:
+            try:
+                wait_until(lambda: (tmp_path / "task").is_symlink(), "the task to start")
+            finally:
+                driver.kill()
+        wait_until(lambda: not (tmp_path / "task").exists(), "the task to end")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_spark_url_on_the_command_line(tmp_path):
+    require("spark")
+    assert word_count_on("local[2]", tmp_path).stdout == b"a\t1\nb\t2\n"
+
+
+def test_a_master_that_is_not_there(tmp_path):
+    require("spark")
+    done = word_count_on(f"spark://{LOOPBACK}:{free_port(LOOPBACK)}", tmp_path)
+    assert done.returncode == 1
+    assert b"no master answers" in done.stderr and b"Traceback" not in done.stderr
