@@ -24,7 +24,7 @@ SIZE = 200_000_000
 _THREADED = """
 import sys, mapfold
 from concurrent.futures import ThreadPoolExecutor
-from mapfold.cli.run import load_job
+from mapfold.languages.job_files import load_job
 job, source, *outputs = sys.argv[1:]
 with mapfold.settings(native=True):
     result = load_job(job)(source)

@@ -1,20 +1,18 @@
 """`mapfold run`."""
 
 import os
-import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
-from types import ModuleType
 from typing import Any
 
 from mapfold.api.dataset import Dataset, explanation
 from mapfold.api.debugging import debugging
-from mapfold.api.job import Job, map_reduce
 from mapfold.cli import flags, formats, mrjob_script
 from mapfold.cli.main import command_parser
 from mapfold.cli.printing import print_result, summarise
 from mapfold.engines.driver import Report, driving
-from mapfold.errors import MissingInputError, UsageError, frames_of, is_engines
+from mapfold.errors import UsageError, frames_of, is_engines
+from mapfold.languages.job_files import load_job
 from mapfold.storage.paths import STANDARD_INPUT
 from mapfold.task.sinks import RecordSink
 
@@ -22,7 +20,9 @@ from mapfold.task.sinks import RecordSink
 def main(arguments: list[str]) -> None:
     # An mrjob script has options of its own, so it parses its command line itself.
     if script := mrjob_script.split_arguments(arguments):
-        mrjob_script.run_script(*script)
+        from mapfold.languages.mrjob.scripts import run_script
+
+        run_script(*script)
     else:
         run(_parser().parse_intermixed_args(arguments))
 
@@ -96,26 +96,6 @@ def _deliver(result: Dataset[Any], options: Namespace) -> Report | None:
     if options.output is not None:
         return result.save(options.output, overwrite=options.overwrite, **formatting)
     return print_result(result, **formatting) if options.top is None else _chart(result, options.top)
-
-
-def load_job(path: str) -> Job:
-    """Run a job file as Python would run a script, but under a name that keeps its `__main__` block idle."""
-    if not os.path.isfile(path):
-        raise MissingInputError(f"no such job file: {path!r}")
-    if not path.endswith(".py"):
-        raise UsageError(
-            f"the job must be a .py file or a .go file, and comes before the inputs: got {path!r}"
-        )
-    module = sys.modules["__job__"] = ModuleType("__job__")
-    module.__file__ = os.path.abspath(path)
-    sys.path.insert(0, os.path.dirname(module.__file__))
-    with open(path, "rb") as file:
-        source = file.read()
-    names = vars(module)
-    exec(compile(source, module.__file__, "exec"), names)
-    if "mapper" not in names:
-        raise UsageError(f"{path} must define a function mapper(key, line)")
-    return map_reduce(names["mapper"], names.get("reducer"), combiner=names.get("combiner"))
 
 
 def _chart(result: Dataset[Any], count: int) -> Report:

@@ -11,6 +11,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from mapfold.errors import BadInputError, MissingInputError
+from mapfold.storage.migrations import bring_up_to_date
 
 APPLICATION_ID = int.from_bytes(b"MFRS")
 # Seconds to wait while another process writes.
@@ -55,46 +56,36 @@ _STEPS = (_VERSION_1,)
 FORMAT_VERSION = len(_STEPS)
 
 
+def uri_of(path: str, mode: str) -> str:
+    return f"{Path(path).absolute().as_uri()}?mode={mode}"
+
+
 @contextmanager
-def transaction(path: str, writes: bool = False) -> Iterator[sqlite3.Connection]:
+def transaction(path: str, writes: bool = False, copy: str | None = None) -> Iterator[sqlite3.Connection]:
     """One view of the store. What is written is kept only if the block ends normally, or else not at all.
 
     No connection outlives its transaction, so a store can be used across threads and forks.
+    `copy` is the path of a new scratch database, which the block can fill under that name.
     """
     if not writes and not os.path.exists(path):
         raise MissingInputError(f"no such record store: {path!r}")
     # Even a reader asks for write access: it may have to undo a write that was killed.
-    uri = f"{Path(path).absolute().as_uri()}?mode={'rwc' if writes else 'rw'}"
+    uri = uri_of(path, "rwc" if writes else "rw")
     try:
         with closing(
             sqlite3.connect(uri, _PATIENCE, uri=True, isolation_level=None, check_same_thread=False)
         ) as database:
             database.execute("PRAGMA foreign_keys = ON")
             database.execute("PRAGMA trusted_schema = OFF")
+            if copy:
+                database.execute("ATTACH ? AS copy", [uri_of(copy, "rwc")])
+                for setting in ("page_size = 65536", "journal_mode = OFF", "synchronous = OFF"):
+                    database.execute(f"PRAGMA copy.{setting}")
             database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
-            _bring_up_to_date(database, path)
+            bring_up_to_date(database, path, "a record store", APPLICATION_ID, _STEPS)
             yield database
-            database.execute("COMMIT" if writes else "ROLLBACK")
+            database.execute("COMMIT" if writes or copy else "ROLLBACK")
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
             raise BadInputError(f"{path} is not a record store") from None
         raise BadInputError(f"{path}: {error}") from None
-
-
-def _bring_up_to_date(database: sqlite3.Connection, path: str) -> None:
-    identity, version = (
-        database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")
-    )
-    is_blank = not identity and not version and not database.execute("SELECT 1 FROM sqlite_master").fetchone()
-    if identity != APPLICATION_ID and not is_blank:
-        raise BadInputError(f"{path} is an SQLite database, but not a record store")
-    if version > FORMAT_VERSION:
-        raise BadInputError(
-            f"{path} has format version {version}, and this mapfold reads up to {FORMAT_VERSION}: upgrade it"
-        )
-    if version < FORMAT_VERSION:
-        for step in _STEPS[version:]:
-            for statement in step:
-                database.execute(statement)
-        database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
