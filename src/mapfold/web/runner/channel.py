@@ -1,0 +1,31 @@
+"""The job's end of the pipe to the server."""
+
+import json
+import os
+import sys
+from typing import Any
+
+from mapfold.web import frames
+
+_PIECE = 256 << 10
+
+
+class Channel:
+    """Takes standard output for itself, so that whatever the job prints goes to its log."""
+
+    def __init__(self) -> None:
+        self._pipe = open(os.dup(1), "wb")
+        os.dup2(2, 1)
+        sys.stdout = open(1, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False)
+
+    def update(self, **fields: Any) -> None:
+        self._send(frames.UPDATE, json.dumps(fields, ensure_ascii=False).encode(errors="replace"))
+
+    def send_file(self, kind: bytes, path: str) -> None:
+        with open(path, "rb") as file:
+            while piece := file.read(_PIECE):
+                self._send(kind, piece)
+
+    def _send(self, kind: bytes, payload: bytes) -> None:
+        self._pipe.write(frames.HEADER.pack(kind, len(payload)) + payload)
+        self._pipe.flush()

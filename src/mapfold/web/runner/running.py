@@ -1,0 +1,115 @@
+"""One job or test, from its order to its result."""
+
+import heapq
+import io
+import math
+import os
+import re
+from collections.abc import Iterator
+from contextlib import redirect_stderr, suppress
+from pathlib import Path
+
+from mapfold.api.configuration import settings
+from mapfold.api.debugging import report
+from mapfold.api.reading import read_text
+from mapfold.errors import UsageError
+from mapfold.storage.formats.compression import SUFFIXES
+from mapfold.web import frames
+from mapfold.web.runner.caching import carried
+from mapfold.web.runner.channel import Channel
+from mapfold.web.runner.front_ends import FRONT_ENDS, INPUT, OUTPUT, Run
+from mapfold.web.runner.orders import Order
+from mapfold.web.runner.watching import Watcher, phase
+
+SAMPLE_LINES, SAMPLE_CHARACTERS = 100, 20_000
+_TOP_KEYS, _LONGEST_KEY, _LONGEST_MESSAGE = 12, 200, 20_000
+
+
+def run(order: Order) -> int:
+    """Works in the current folder, and gives the exit status."""
+    channel, folder = Channel(), os.getcwd()
+    with carried(order.cache_archive, channel):
+        try:
+            with settings(memory=order.memory, workers=order.workers):
+                _run(order, channel, os.path.join(folder, ".result"))
+        except (Exception, SystemExit) as error:
+            channel.update(error=_failure(error, order, folder))
+            return 1
+    return 0
+
+
+def _run(order: Order, channel: Channel, result: str) -> None:
+    for name, text in order.sources.items():
+        Path(name).write_text(text.removeprefix("\ufeff"), encoding="utf-8")
+    _lay_out_input(order, channel)
+    watcher = Watcher(channel, order.is_test)
+    with open(result, "wb") as file, watcher.watching():
+        FRONT_ENDS[order.language](Run(list(order.sources), order.sort, file.write, watcher))
+        for part in sorted(Path(result).parent.glob(f"{OUTPUT}/[!._]*")):
+            with suppress(IsADirectoryError), part.open("rb") as lines:
+                file.writelines(lines)
+    with open(result, encoding="utf-8", errors="replace", newline="\n") as lines:
+        rows = (line.removesuffix("\n").split("\t", 1) for line in lines)
+        if order.is_test:
+            channel.update(reduce=phase(rows))
+        else:
+            channel.update(top=heapq.nlargest(_TOP_KEYS, _with_numbers(rows), key=lambda pair: pair[1]))
+            channel.send_file(frames.RESULT, result)
+
+
+def _lay_out_input(order: Order, channel: Channel) -> None:
+    """One file in the folder `INPUT`, which a script may also name by itself."""
+    os.mkdir(INPUT)
+    path = Path(INPUT, order.input_name.lstrip("_") or INPUT)  # Hadoop's rule would hide it.
+    if order.input_path is None:
+        path.write_text(order.input_text or "", encoding="utf-8")
+    else:
+        path.symlink_to(order.input_path)
+    if order.is_test:
+        lines, is_sample = _sample()
+        path.unlink()
+        path = path.with_suffix("") if path.suffix.lower() in SUFFIXES.values() else path
+        path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        channel.update(input=phase([line] for line in lines), is_sample=is_sample)
+    # Python would import a module from here, and the job's own names come first.
+    if not os.path.lexists(path.name) and path.name != OUTPUT and path.suffix != ".py":
+        os.symlink(path, path.name)
+
+
+def _sample() -> tuple[list[str], bool]:
+    lines, room = read_text(INPUT).take(SAMPLE_LINES + 1), SAMPLE_CHARACTERS
+    kept: list[str] = []
+    for line in lines[:SAMPLE_LINES]:
+        if len(line) > room and kept:
+            break
+        kept.append(line[:room])
+        room -= len(kept[-1])
+    return kept, kept != lines
+
+
+def _with_numbers(rows: Iterator[list[str]]) -> Iterator[tuple[str, float]]:
+    for row in rows:
+        try:
+            value = float(row[1])
+        except (IndexError, ValueError):
+            continue
+        if math.isfinite(value):
+            yield row[0][:_LONGEST_KEY], value
+
+
+def _failure(error: BaseException, order: Order, folder: str) -> dict[str, object]:
+    """What the command line would say, and the place that it names in one of the job's sources."""
+    with redirect_stderr(io.StringIO()) as said:
+        report(error if isinstance(error, Exception) else UsageError(f"the job called sys.exit({error})"))
+    message = said.getvalue().replace(folder + os.sep, "").removeprefix("mapfold: ").rstrip()
+    if len(message) > _LONGEST_MESSAGE:
+        message = f"{message[: _LONGEST_MESSAGE // 2]}\n…\n{message[-_LONGEST_MESSAGE // 2 :]}"
+    names = "|".join(map(re.escape, order.sources))
+    # A path may lead to a source's copy in a task's folder, but a library has files of the same names.
+    message = re.sub(rf'File "(?!.*(?:-packages|/lib)/)[^"]*/({names})"', r'File "\1"', message)
+    places = re.findall(rf'(?<![\w/])({names})(?:"?, line |:)(\d{{1,9}})', message)
+    if not places:
+        return {"message": message}
+    # Python names the innermost call last, and other languages first.
+    source, line = places[-1 if 'File "' in message else 0]
+    return {"message": message, "source": source, "line": int(line)}

@@ -1,0 +1,50 @@
+"""Every language of the picker, in the sandbox, where the most can go wrong."""
+
+from collections import Counter
+
+import pytest
+
+from mapfold.web.catalog import languages
+from mapfold.web.runner.front_ends import FRONT_ENDS
+
+TEXT = "to be or not to be\n\n<b>café</b> be"
+each_language = pytest.mark.parametrize("language", languages().values(), ids=languages())
+
+
+def example(language):
+    if language.missing:
+        pytest.skip(f"{language.missing} is not installed")
+    return {"language": language.id, "sources": dict(language.sources), "input": {"text": TEXT}}
+
+
+def test_every_language_can_be_run():
+    assert languages().keys() == FRONT_ENDS.keys()
+
+
+@pytest.mark.thorough
+@each_language
+def test_the_example_counts_words(classroom, language):
+    student, counts = classroom.ada, Counter(TEXT.split())
+    outcome = student.test(example(language))
+    assert outcome["error"] is None, outcome
+    assert len(outcome["reduce"]["rows"]) == len(counts) and outcome["stages"]
+    if language.id not in ("hadoop-java", "lua"):
+        assert (outcome["map"]["total"], outcome["shuffle"]["total"]) == (counts.total(), len(counts))
+    if language.tools:  # The page's tests submit these, which are slow.
+        assert {key: int(count) for key, count in outcome["reduce"]["rows"]} == counts
+        return
+    job = student.run(example(language))
+    text = student.result(job["id"]).replace('"', "").replace("\\u00e9", "é")
+    assert sorted(text.splitlines()) == sorted(f"{word}\t{count}" for word, count in counts.items())
+    assert job["outcome"]["top"][0][1] == 3 and "stage 1" in job["outcome"]["plan"]
+
+
+@pytest.mark.thorough
+@each_language
+def test_an_error_is_at_its_line(classroom, language):
+    form = example(language)
+    name, text = list(form["sources"].items())[-1]
+    lines = text.split("\n")
+    form["sources"][name] = "\n".join([*lines[:2], ") ) oops;", *lines[2:]])
+    error = classroom.ada.test(form)["error"]
+    assert (error["source"], error["line"]) == (name, 3), error
