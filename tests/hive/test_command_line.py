@@ -1,3 +1,4 @@
+import io
 from collections import Counter
 from pathlib import Path
 
@@ -72,3 +73,8 @@ def test_piped_statements_go_on_after_a_failure(tmp_path):
 def test_the_prompt_waits_for_a_semicolon():
     assert all(map(is_complete, ["SELECT 1;\n", "SELECT 1; -- done\n", "-- only a comment\n"]))
     assert not any(map(is_complete, ["SELECT 1\n", "SELECT ';\n", "SELECT 1 -- ;\n", "SELECT 1; /* ;\n"]))
+
+
+def test_quit_ends_a_prompt(command, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("SELECT 1;\nquit;\nSELECT 2;\n"))
+    assert command() == (0, "1\n", "")

@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mapfold.errors import MissingInputError, UsageError
 from mapfold.languages.hive.errors import StatementError, unsupported
@@ -27,8 +27,8 @@ _COMMAND = re.compile(
 )
 
 
-class Quit(Exception):
-    """The script asked to end."""
+class Quit(BaseException):
+    """The script asked to end, which a prompt must not take for a failure."""
 
 
 class Result(NamedTuple):
@@ -96,23 +96,17 @@ class Session:
         from mapfold.languages.hive.commands import altering, creating, inserting, showing
 
         namespace = self.namespace
+        actions: dict[type, Callable[[Namespace, Any], None]] = {
+            s.Insert: inserting.insert,
+            s.Load: inserting.load,
+            s.CreateTable: creating.create_table,
+            s.CreateView: creating.create_view,
+            s.CreateDatabase: creating.create_database,
+            s.CreateFunction: creating.create_function,
+            s.CreateMacro: creating.create_macro,
+            s.Drop: creating.drop,
+        }
         match statement:
-            case s.Insert():
-                inserting.insert(namespace, statement)
-            case s.Load():
-                inserting.load(namespace, statement)
-            case s.CreateTable():
-                creating.create_table(namespace, statement)
-            case s.CreateView():
-                creating.create_view(namespace, statement)
-            case s.CreateDatabase():
-                creating.create_database(namespace, statement)
-            case s.CreateFunction():
-                creating.create_function(namespace, statement)
-            case s.CreateMacro():
-                creating.create_macro(namespace, statement)
-            case s.Drop():
-                creating.drop(namespace, statement)
             case s.Show():
                 self._say(showing.show(namespace, statement))
             case s.Use(database):
@@ -124,7 +118,7 @@ class Session:
                     [running.explain(Planner(namespace, namespace.database).query(each)) for each in queries]
                 )
             case _:
-                altering.alter(namespace, statement)
+                actions.get(type(statement), altering.alter)(namespace, statement)
 
     def _command(self, word: str, rest: str) -> None:
         if word in ("QUIT", "EXIT"):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from mapfold.languages.relational.library.patterns import extract, finds
 from mapfold.plan.chains import row_logic
 
 _SOUNDEX = "01230120022455012623010202"
@@ -109,8 +110,9 @@ def position_in_set(wanted: str, items: str) -> int:
 
 @row_logic
 def extracted(text: str, pattern: str, group: int) -> str | None:
-    found = re.search(pattern, text)
-    return "" if found is None else found[group]
+    """No match gives '', and a group that took no part in the match gives NULL."""
+    found = extract(text, pattern, group)
+    return "" if found is None and not finds(text, pattern) else found
 
 
 @row_logic

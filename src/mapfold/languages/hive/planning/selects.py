@@ -64,7 +64,7 @@ class Select:
         reads_paths = any(column.name.lower() == FILE_NAME for column in node.find_all(exp.Column))
         self._input, entries = FromClause(planner, outer, reads_paths).of(node)
         self._rows = Binder(planner, Scope(entries, outer))
-        self._aliases = {
+        self._aliases: dict[str, exp.Expr] = {
             item.alias.lower(): item.this for item in node.expressions if isinstance(item, exp.Alias)
         }
         self._outputs: list[tuple[Column, Expression]] = []
