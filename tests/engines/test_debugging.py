@@ -32,6 +32,21 @@ def test_a_workers_traceback_has_the_file_and_its_source(on_workers):
     assert frame.filename == __file__ and "1 / number" in frame.line
 
 
+def note_of(dataset):
+    with pytest.raises(ZeroDivisionError) as caught:
+        list(dataset)
+    return caught.value.__notes__[0]
+
+
+def test_a_note_shows_no_key_of_the_engines_own(scratch):
+    pairs = mapfold.from_records([("a", 0)])
+    assert note_of(pairs.sort_by(reverse=True).map(lambda pair: 1 / pair[1])).endswith("the record ('a', 0)")
+    joined = pairs.join(pairs, how="full")
+    assert note_of(joined.map_values(lambda both: 1 / both[0])).endswith("the record ('a', (0, 0))")
+    job = mapfold.map_reduce(lambda _, n: [(n, n)], lambda n, _: [(n, 1 / n)], partitioner=str)
+    assert note_of(job([0])) == "in the reducer, on the key 0"
+
+
 def test_a_refusal_names_the_operation_and_its_line(anywhere):
     records = mapfold.from_records([{"a": 1}, {"b": 2}])
     refused = {

@@ -111,6 +111,17 @@ def test_a_task_may_ask_for_another_attempt(tmp_path, anywhere):
     assert (report.retries, report.counters) == (1, {"seen": 4})
 
 
+def test_a_death_while_taking_the_first_few(tmp_path, scratch):
+    def fatal_once(number):
+        if not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os._exit(1)
+        return number
+
+    with mapfold.settings(native=False):
+        assert mapfold.from_records(range(5)).map(fatal_once).take(2) == [0, 1]
+
+
 def test_a_users_exception_is_not_retried(tmp_path, scratch):
     def mapper(_, number):
         assert is_first(tmp_path / "called")

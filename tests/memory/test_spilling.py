@@ -46,6 +46,21 @@ def grouped(pairs):
     return sorted(groups.items())
 
 
+def test_taking_from_a_generator_draws_few_large_records_at_once():
+    drawn = []
+
+    def pages():
+        for number in range(1000):
+            drawn.append(number)
+            yield {"number": number, "text": "x" * 100_000}
+
+    with mapfold.settings(memory=TINY, native=False):
+        assert from_records(pages()).map(lambda page: page["number"]).filter(lambda n: n == 70).take(1) == [
+            70
+        ]
+    assert len(drawn) < 75
+
+
 def listed(key, values):
     yield key, list(values)
 

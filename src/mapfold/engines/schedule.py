@@ -5,7 +5,7 @@ An engine takes attempts from a `Schedule` while it has room for them, and hands
 - An attempt counts only if it gives a result, so a task's output and counters count once.
 - If its worker dies, its input is tried again in two halves. What is sound then gets through, however
   often workers die, and a record that kills them is tried `attempts` times in all.
-- A user's exception ends everything after it in the input. What comes before gets a few more seconds, so
+- A user's exception ends everything after it in the input. What comes before gets a moment more, so
   that the failure which is raised is the one that plain Python would meet first.
 """
 
@@ -16,12 +16,10 @@ from typing import NamedTuple
 
 from mapfold.engines.options import Options
 from mapfold.errors import AttemptFailedError, RunDifferently, WorkerDiedError
+from mapfold.plan.programs import Program
 from mapfold.task.running import Result, Task
 from mapfold.task.shuffle import NotCombinable
 from mapfold.task.sources import Source
-
-# A stage that has run for long may wait longer for an earlier failure, up to this many times the grace.
-_MOST_GRACES = 3
 
 Position = tuple[int, ...]
 
@@ -49,7 +47,7 @@ class Schedule:
         self._failure: tuple[Attempt, BaseException] | None = None
         self._may_skip = tasks[0].may_skip if tasks else None
         self._skipped = 0
-        self._started, self._deadline = monotonic(), float("inf")
+        self._deadline = float("inf")
         for index, task in enumerate(tasks):
             self._add((index,), task)
 
@@ -120,13 +118,13 @@ class Schedule:
         self._on_retry(error, failures + 1)
         if task.may_divide and isinstance(error, WorkerDiedError):
             self._add_parts(attempt, task.source.divide(2), failures)
-        else:
-            self._add(attempt.position, task, failures)
+            return
+        if isinstance(program := task.step.function, Program):
+            task = task._replace(step=task.step._replace(function=program.retried()))
+        self._add(attempt.position, task, failures)
 
     def _fail(self, attempt: Attempt, error: BaseException) -> None:
-        if self._failure is None:
-            now, grace = monotonic(), self._options.grace
-            self._deadline = now + min(max(grace, now - self._started), _MOST_GRACES * grace)
+        self._deadline = min(self._deadline, monotonic() + self._options.grace)
         self._failure = attempt, error
 
     def _hold_to_allowance(self, left: int) -> None:

@@ -15,6 +15,8 @@ from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple, TypeVar, cast
 
+from mapfold.errors import frames_of
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # The compiler refuses the functions of mapfold's own modules, so row logic claims this one.
@@ -83,6 +85,15 @@ def captured_by(function: object) -> list[Any]:
     if not isinstance(function, FunctionType) or function.__module__ != _HOME:
         return []
     return [cell.cell_contents for cell in function.__closure__ or ()]
+
+
+def pair_in_hand(error: BaseException) -> tuple[Any, Any] | None:
+    """What a chain's function had made of its input, if this passed through one."""
+    for entry in frames_of(error):
+        frame = entry.tb_frame
+        if frame.f_code.co_name == "pipeline" and frame.f_globals.get("__name__") == _HOME:
+            return frame.f_locals["key"], frame.f_locals["value"]
+    return None
 
 
 def row_logic(function: Function) -> Function:

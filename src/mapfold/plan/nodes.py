@@ -62,6 +62,8 @@ class Reduce(NamedTuple):
 
     If it is `partitioned`, a key is a pair, and one task gets all the keys with the same text first.
     With `leading_keys`, nobody reads what comes of any key after that many.
+    `skip_bad_records` applies only if it `may_skip_keys`: when a group is the user's own unit of work, and
+    not a means to sort or join.
     """
 
     parents: tuple["Node", ...]
@@ -70,6 +72,7 @@ class Reduce(NamedTuple):
     keyed: bool = True
     partitioned: bool = False
     leading_keys: int | None = None
+    may_skip_keys: bool = False
 
 
 class Stored(Input):

@@ -14,10 +14,17 @@ Role = Literal["mapper", "combiner", "reducer"]
 
 
 class Step(NamedTuple):
-    """A user's function, and what it is for."""
+    """A user's function, and what it is for. See `Reduce` and `runtime.kernels.loops` for the flags."""
 
     role: Role
     function: Logic | Streaming | Program
+    partitioned: bool = False
+    may_skip_keys: bool = False
+    rehearses: bool = False
+
+    @property
+    def may_skip(self) -> bool:
+        return self.role == "mapper" or self.may_skip_keys
 
     @property
     def has_state(self) -> bool:
@@ -89,10 +96,10 @@ def final_stage(plan: Node) -> Stage:
 
 def _origin(node: Node, inputs: tuple[Origin, ...]) -> Origin:
     if isinstance(node, Map):
-        return Stage(inputs, _step("mapper", node.mapper))
+        return Stage(inputs, Step("mapper", _function(node.mapper)))
     if isinstance(node, Reduce):
-        reducer = _step("reducer", node.reducer)
-        combiner = None if node.combiner is None else Step("combiner", node.combiner)
+        reducer = Step("reducer", _function(node.reducer), node.partitioned, node.may_skip_keys)
+        combiner = None if node.combiner is None else Step("combiner", node.combiner, node.partitioned)
         shuffle = Shuffle(
             reducer if len(inputs) == 1 else None, combiner, node.partitioned, node.leading_keys
         )
@@ -100,9 +107,9 @@ def _origin(node: Node, inputs: tuple[Origin, ...]) -> Origin:
     return Pending(inputs, node.description) if isinstance(node, Barrier) else node
 
 
-def _step(role: Role, logic: Logic | Chain | Streaming | Program) -> Step:
-    return Step(role, logic.function() if isinstance(logic, Chain) else logic)
+def _function(logic: Logic | Chain | Streaming | Program) -> Logic | Streaming | Program:
+    return logic.function() if isinstance(logic, Chain) else logic
 
 
 def _as_stage(origin: Origin) -> Stage:
-    return origin if isinstance(origin, Stage) else Stage((origin,), _step("mapper", Chain()))
+    return origin if isinstance(origin, Stage) else Stage((origin,), Step("mapper", Chain().function()))

@@ -5,6 +5,7 @@ A *stored* value is what `store` gives: a private copy of plain data, in which o
 """
 
 import marshal
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from io import BytesIO
@@ -194,6 +195,22 @@ def sample_of(values: Iterable[Any], most: int) -> list[Any]:
         if (room := room - size) < 0:
             break
     return sample
+
+
+def rough_size(value: Any, depth: int = 3) -> int:
+    """The memory that a value takes, as far as its first few levels show.
+
+    >>> rough_size({"text": ["x" * 10**6]}) // 10**6
+    1
+    """
+    size = sys.getsizeof(value, 0)
+    if type(value) in ATOMS or depth == 0:
+        return size
+    if isinstance(value, _CONTAINERS):
+        parts: Iterable[Any] = value
+    else:
+        parts = (value if isinstance(value, dict) else getattr(value, "__dict__", {})).values()
+    return size + sum(rough_size(part, depth - 1) for part in parts)
 
 
 def has_pickles(stored: Sequence[object]) -> bool:

@@ -14,13 +14,14 @@ from mapfold.errors import (
     is_out_of_room,
     is_users,
 )
+from mapfold.plan.chains import pair_in_hand
 from mapfold.plan.nodes import Streaming
 from mapfold.plan.stages import Step
 from mapfold.runtime.counters import Tally
 from mapfold.storage.pairs import NotAPair, as_pair
 from mapfold.task.shuffle import NotCombinable
 from mapfold.task.skipping import Skipper
-from mapfold.task.sources import Batch, Source
+from mapfold.task.sources import Batch, Source, pair_batch
 
 Write = Callable[[Iterable[Any]], None]
 Stop = Callable[[], bool]
@@ -31,7 +32,7 @@ class Calls:
 
     def __init__(self, step: Step, batch: Batch, should_stop: Stop | None = None) -> None:
         self._step, self._function = step, step.function
-        self._batch = batch
+        self._batch = _without_partitions(batch) if step.partitioned else batch
         self._should_stop = should_stop
         self.started = 0
         self.record: tuple[Any, Any] = (None, None)
@@ -40,7 +41,11 @@ class Calls:
 
     def skip_with(self, tally: Tally, has_emitted: bool = False) -> None:
         """Leave out bad records, if this tally is one that allows it."""
-        if isinstance(tally, Skipper) and self._step.role == "mapper" and callable(self._function):
+        if not (isinstance(tally, Skipper) and self._step.may_skip and callable(self._function)):
+            return
+        if not has_emitted and tally.skips(self._batch):
+            self._batch, self._function = self._batch._replace(records=[(None, None)]), lambda *_: None
+        else:
             self._function = tally.guarded(self._function, self._batch, lambda: self.started - 1, has_emitted)
 
     def feed(self, write: Write) -> None:
@@ -61,9 +66,18 @@ class Calls:
             raise
 
     def _explain(self, error: Exception) -> None:
-        error.add_note(f"in the {self._step.role}, on {self._batch.locate(self.started - 1, *self.record)}")
+        error.add_note(f"in the {self._step.role}{self._input_behind(error)}")
         if isinstance(error, BadKeyError | BadPairError) and (code := self._code_behind(error)):
             error.add_note(code)
+
+    def _input_behind(self, error: Exception) -> str:
+        # The keys by which a sort or a join groups would mean nothing to the user.
+        if self._step.role == "reducer" and not self._step.may_skip_keys and (pair := pair_in_hand(error)):
+            if not isinstance(pair[1], Iterator):
+                return f", on {pair_batch([]).locate(0, *pair)}"
+            if pair[0] == "":
+                return ""
+        return f", on {self._batch.locate(self.started - 1, *self.record)}"
 
     def _code_behind(self, error: Exception) -> str | None:
         """Where the user's code gave what was refused. The refusal's own traceback may not pass there."""
@@ -112,11 +126,15 @@ class Calls:
         )
 
 
+def _without_partitions(batch: Batch) -> Batch:
+    return batch._replace(locate=lambda index, key, values: batch.locate(index, key[1], values))
+
+
 class StreamingCall:
     """One call of a `Streaming` mapper. Once `should_stop` is true, its iterator ends and leaves `rest`."""
 
-    def __init__(self, source: Source, should_stop: Stop | None) -> None:
-        self._source, self._should_stop = source, should_stop
+    def __init__(self, source: Source, tally: Tally, should_stop: Stop | None) -> None:
+        self._source, self._tally, self._should_stop = source, tally, should_stop
         self.started = 0
         self.rest: Source | None = None
         self._latest: tuple[Batch, int, tuple[Any, Any]] | None = None
@@ -136,6 +154,9 @@ class StreamingCall:
 
     def _pairs(self) -> Iterator[tuple[Any, Any]]:
         for batch, resume in self._source.batches():
+            if isinstance(self._tally, Skipper) and self._tally.skips(batch):
+                self.started += 1
+                continue
             for index, record in enumerate(batch.records):
                 self.started += 1
                 self._latest = batch, index, record

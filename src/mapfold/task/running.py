@@ -1,12 +1,13 @@
 """A task, and how it runs."""
 
+import gc
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mapfold.errors import NeedsInterpreter, RunDifferently, is_out_of_room, writing
+from mapfold.errors import NeedsRestart, RunDifferently, is_out_of_room, writing
 from mapfold.plan.nodes import PerTask, Streaming
 from mapfold.plan.programs import Program
 from mapfold.plan.stages import Step
@@ -81,7 +82,7 @@ def run_task(task: Task, deadline: float | None = None, enough: int | None = Non
     """
     tally = Tally() if task.may_skip is None else Skipper(task.may_skip, isinstance(task.source, TableSource))
     with (
-        suppress(NeedsInterpreter),
+        suppress(NeedsRestart),
         _blaming_disk(task),
         granted(task.memory, task.scratch) as allowed,
         tally.active(),
@@ -92,7 +93,15 @@ def run_task(task: Task, deadline: float | None = None, enough: int | None = Non
             result = _run_function(task, tally, deadline, enough)
         skipped = tally.finish() if isinstance(tally, Skipper) else ()
         return result._replace(spilled_bytes=allowed.spilled_bytes, skipped=skipped)
-    return run_task(task._replace(native=False, shapes=None), deadline, enough)
+    gc.collect()  # The abandoned table is in a cycle.
+    return run_task(_more_cautious(task), deadline, enough)
+
+
+def _more_cautious(task: Task) -> Task:
+    """Rehearsing doubles a function's cost, so it waits until a bad record has yielded before it raised."""
+    if task.may_skip is not None and not task.step.rehearses:
+        return task._replace(step=task.step._replace(rehearses=True))
+    return task._replace(native=False, shapes=None)
 
 
 @contextmanager
@@ -180,7 +189,7 @@ def _in_session(task: Task, writer: Writer) -> Iterator[Task]:
     before = ready.native and state_digest(function)
     yield ready
     if ready.native and state_digest(function) != before:
-        raise NeedsInterpreter
+        raise NeedsRestart
     write_extra(task.step, closing() if closing else None, writer.write, "the end of its task")
 
 
@@ -201,7 +210,7 @@ def _apply(task: Task, writer: Writer, tally: Tally, should_stop: Stop | None = 
 def interpret(task: Task, writer: Writer, tally: Tally, should_stop: Stop | None = None) -> Progress:
     """The CPython tier."""
     if isinstance(task.step.function, Streaming):
-        call = StreamingCall(task.source, should_stop)
+        call = StreamingCall(task.source, tally, should_stop)
         call.feed(task.step.function, writer.write)
         return Progress(call.started, rest=call.rest)
     records = 0

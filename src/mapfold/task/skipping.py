@@ -1,18 +1,24 @@
-"""Leaving out the records on which a mapper raises. Such a record gives no pairs and adds to no counter."""
+"""Leaving out bad records: those that do not parse, and the records and keys on which a function raises.
 
+Each gives no pairs and adds to no counter.
+"""
+
+import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from mapfold.errors import AttemptFailedError, NeedsInterpreter, brief
+from mapfold.errors import AttemptFailedError, NeedsRestart, brief, frames_of
 from mapfold.plan.nodes import UserFunction
 from mapfold.runtime.counters import Tally
 from mapfold.storage import text
-from mapfold.storage.values import ATOMS
+from mapfold.storage.formats.lines import BadBoundary
+from mapfold.storage.spilling_list import SpillingList
 from mapfold.task.sources import Batch
 
 _LONGEST_ERROR = 500
+_STORAGE = os.path.dirname(text.__file__)
 
 
 class Skipped(NamedTuple):
@@ -46,12 +52,12 @@ class Skipper(Tally):
         super().__init__()
         self._allowance, self._keys_are_files = allowance, keys_are_files
         self._found: list[Skipped | _InText] = []
-        self._increments: list[tuple[str, int]] = []
+        self._increments: dict[str, int] = {}
         self._taken_back: set[str] = set()
         self._starts: tuple[text.Block | None, list[int]] = None, []
 
     def add(self, name: str, amount: int) -> None:
-        self._increments.append((name, amount))
+        self._increments[name] = self._increments.get(name, 0) + amount
         super().add(name, amount)
 
     def guarded(
@@ -68,20 +74,32 @@ class Skipper(Tally):
                 result = function(key, value)
                 if result is None or type(result) in (list, tuple) or not isinstance(result, Iterable):
                     return result
-                return iter([_copy(pair) for pair in result])
-            except (MemoryError, AttemptFailedError):  # Neither is the record's fault.
-                raise
+                return iter(SpillingList(result))
             except Exception as error:
+                if not _is_records_fault(error):
+                    raise
                 if len(self._found) >= self._allowance:
                     error.add_note("skip_bad_records allows no more bad records")
                     raise
                 if has_emitted:
-                    raise NeedsInterpreter from None
+                    raise NeedsRestart from None
                 self._found.append(self._noted(batch, index(), key, value, _described(error)))
                 self._take_back_increments()
                 return None
 
         return call
+
+    def skips(self, batch: Batch) -> bool:
+        """Leave out the batch, if it is a record that does not parse and there is room for it."""
+        if batch.fault is None or batch.block is None or len(self._found) >= self._allowance:
+            return False
+        record = batch.block.record(0)
+        shown = record.text().rstrip("\r\n")
+        if isinstance(batch.fault, BadBoundary) and ("\n" in shown or "\r" in shown):
+            return False
+        fault = batch.fault.args[1].removesuffix(f": {brief(shown)}")
+        self._found.append(_InText(record.file, record.offset, brief(shown), f"BadInputError: {fault}"))
+        return True
 
     def finish(self) -> list[Skipped]:
         for name in self._taken_back:
@@ -112,7 +130,7 @@ class Skipper(Tally):
 
     def _take_back_increments(self) -> None:
         # Those that a replay dropped were made by native code, and have counted too.
-        for name, amount in self._increments:
+        for name, amount in self._increments.items():
             self.counters[name] = self.counters.get(name, 0) - amount
             self._taken_back.add(name)
 
@@ -127,17 +145,11 @@ def _by_file(records: list[_InText]) -> list[list[_InText]]:
     return stretches
 
 
-def _copy(item: Any) -> Any:
-    """The function may change what it has yielded. What cannot be copied is for the sink to judge."""
-    if type(item) in ATOMS:
-        return item
-    if type(item) is tuple:
-        return item if ATOMS.issuperset(map(type, item)) else tuple(map(_copy, item))
-    from copy import deepcopy
-
-    with suppress(Exception):
-        return deepcopy(item)
-    return item
+def _is_records_fault(error: Exception) -> bool:
+    """Not if memory or a disk has failed, or if a key or a value has been refused."""
+    *_, last = frames_of(error)
+    is_storages = last.tb_frame.f_code.co_filename.startswith(_STORAGE)
+    return not is_storages and not isinstance(error, MemoryError | AttemptFailedError)
 
 
 def _described(error: Exception) -> str:

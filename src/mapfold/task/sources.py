@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from mapfold.errors import brief
 from mapfold.storage import meter
-from mapfold.storage.formats.lines import Kind, Lines
+from mapfold.storage.formats.lines import BadRecord, Kind, Lines
 from mapfold.storage.formats.tables import Rows, Table
 from mapfold.storage.keys import encode_key
 from mapfold.storage.merging import merge_groups
@@ -26,11 +26,15 @@ _BATCH_RECORDS = 512
 
 
 class Batch(NamedTuple):
-    """Arguments for a user's function. `locate` says where one came from, given its index, key and value."""
+    """Arguments for a user's function. `locate` says where one came from, given its index, key and value.
+
+    If its block has a `fault`, reading its records raises.
+    """
 
     records: Iterable[tuple[Any, Any]]
     locate: Callable[[int, Any, Any], str]
     block: Block | None = None
+    fault: BadRecord | None = None
 
 
 # Given how many of a batch's records are done and the last one's key: the source of all that follows.
@@ -41,7 +45,25 @@ def block_batch(block: Block) -> Batch:
     def locate(index: int, _: object, value: object) -> str:
         return f"{block.file.place(block.record(index).offset)}: {brief(value)}"
 
-    return Batch(zip(repeat(block.file.name), block.values()), locate, block)
+    def failing() -> Iterator[Any]:
+        yield from block.values()
+
+    try:
+        return Batch(zip(repeat(block.file.name), block.file.syntax.parse(block.text())), locate, block)
+    except BadRecord as fault:
+        return Batch(failing(), locate, block, fault.with_traceback(None))
+
+
+def _sorted_out(block: Block) -> Iterator[tuple[Batch, Block]]:
+    """A record that does not parse gets a batch of its own, so that it fails in its turn or is skipped."""
+    batch = block_batch(block)
+    spans = list(block.file.syntax.spans(block.buffer, block.start, block.end)) if batch.fault else []
+    if len(spans) < 2:
+        yield batch, block
+        return
+    middle, _ = spans[len(spans) // 2]
+    yield from _sorted_out(block.narrowed(block.start, middle))
+    yield from _sorted_out(block.narrowed(middle, block.end))
 
 
 def rows_batch(table: Table, rows: Rows) -> Batch:
@@ -58,7 +80,7 @@ def memory_batch(records: Iterable[Any], first: int) -> Batch:
 
 
 def pair_batch(pairs: Iterable[tuple[Any, Any]]) -> Batch:
-    return Batch(pairs, lambda _, key, value: f"the record {brief((key, value))}")
+    return Batch(pairs, lambda _, key, value: f"the record {brief(value if key is None else (key, value))}")
 
 
 def group_batch(groups: Iterable[tuple[Any, Iterator[Any]]]) -> Batch:
@@ -80,7 +102,8 @@ class TextSource(NamedTuple):
         reader = BlockReader()
         for index, split in in_turn(self.splits):
             for block in reader.read(split):
-                yield block_batch(block), partial(self.after, index, block)
+                for batch, part in _sorted_out(block):
+                    yield batch, partial(self.after, index, part)
 
     def after(self, index: int, block: Block, done: int, _: object) -> "Source":
         rest = self.splits[index].from_offset(block.record(done - 1).end_offset)

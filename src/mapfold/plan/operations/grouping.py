@@ -14,7 +14,7 @@ Fold = Callable[[Any, Any], Any]
 
 
 def _per_key(node: Node, operation: str, *links: Link) -> Node:
-    return Reduce((as_pairs(node, operation),), chain(*links))
+    return Reduce((as_pairs(node, operation),), chain(*links), may_skip_keys=True)
 
 
 def _fold(function: Fold, label: str) -> Link:

@@ -41,7 +41,7 @@ def job_plan(
         ranking = link(f"key, value = {{0}}({by}), (key, value)", rank, sort_values)
         unsorted = Map(parents, _between((), mapper, (ranking,)))
         mapped = Reduce((unsorted,), chain(each_of_group("key, value", "sort_values"), *prefix))
-    return Reduce((mapped,), reducer, combiner, partitioned=partitioner is not None)
+    return Reduce((mapped,), reducer, combiner, partitioned=partitioner is not None, may_skip_keys=True)
 
 
 def _between(before: Links, logic: Logic, after: Links) -> Logic:

@@ -32,8 +32,19 @@ Kind = tuple[Any, ...]  # a name, and what else its reader needs
 _TEXT = (("str",),)
 
 
-def run(function: Function, source: Kind, keys: Shape, values: Shape, sink: str, observed: int) -> None:
+def run(
+    function: Function,
+    source: Kind,
+    keys: Shape,
+    values: Shape,
+    sink: str,
+    observed: int,
+    rehearses: bool = False,
+) -> None:
+    """If it `rehearses`, each record is first run with no effects, so one that raises has emitted nothing."""
     task = kernel_state()
+    if rehearses:
+        store_i64(task + state.REHEARSING, 1)
     at, end = load_address(task + state.CURSOR), load_address(task + state.END)
     while at < end:
         if source[0] == "jsonl" or source[0] == "csv":
@@ -42,17 +53,23 @@ def run(function: Function, source: Kind, keys: Shape, values: Shape, sink: str,
                 return
         store_i64(task + state.PAIRS, 0)
         store_i64(task + state.INCREMENTS, 0)
-        key, value, at = _record(source, at, end, keys, values)
+        is_rehearsal = rehearses and load_i64(task + state.REHEARSING) == 1
+        key, value, following = _record(source, at, end, keys, values)
         pairs = function(key, value)
         if pairs is not None:
             for pair in pairs:
                 key, value = _as_pair(pair)
-                emit(sink, observed, key, value)
-                mark_reached(state.EMITS)
-                add_one(task + state.PAIRS)
+                if not is_rehearsal:
+                    emit(sink, observed, key, value)
+                    mark_reached(state.EMITS)
+                    add_one(task + state.PAIRS)
         mark_reached(state.FINISHES)
-        store_address(task + state.CURSOR, at)
-        add_one(task + state.RECORDS)
+        if rehearses:
+            store_i64(task + state.REHEARSING, 0 if is_rehearsal else 1)
+        if not is_rehearsal:
+            at = following
+            store_address(task + state.CURSOR, at)
+            add_one(task + state.RECORDS)
         release_all()
 
 

@@ -98,6 +98,8 @@ def count(name: str, amount: int = 1) -> None:
     if type(name) is not str or not isinstance(amount, int):
         bail()
     mark_reached(state.COUNTS)
+    if load_i64(kernel_state() + state.REHEARSING):
+        return
     table = kernel_state() + state.COUNTERS
     total = part_of(slot_for(table, name), SUM, SUM)
     store_i64(total, load_i64(total) + amount)

@@ -13,7 +13,8 @@ NUMBER = 56  # plus RECORDS, that of a numbered source's current record
 # Each of these starts a block of its own.
 SINK = 64
 COUNTERS = 256
-SIZE = 448
+REHEARSING = 448  # the current record is being tried, with no effects
+SIZE = 456
 
 # In a sink that is a buffer. The callback empties it, and is given the size that must then fit.
 CALLBACK = 0

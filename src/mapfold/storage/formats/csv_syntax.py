@@ -21,7 +21,7 @@ from io import RawIOBase, StringIO
 from typing import Any
 
 from mapfold.errors import brief
-from mapfold.storage.formats.lines import BadRecord, Lines
+from mapfold.storage.formats.lines import BadBoundary, BadRecord, Lines
 
 LONGEST_ROW = 32 << 20
 
@@ -140,7 +140,7 @@ class CsvRows(Lines):
                 line = reader.line_num
         except csv.Error as error:
             fault = _UNCLOSED if "end of data" in str(error) else _TEXT_AFTER_QUOTE
-            raise BadRecord(line, f"{fault}: {brief(lines[line].rstrip())}") from None
+            raise BadBoundary(line, f"{fault}: {brief(lines[line].rstrip())}") from None
         except _BadRow as error:
             raise BadRecord(line, f"{error}: {brief(lines[line].rstrip())}") from None
         return rows

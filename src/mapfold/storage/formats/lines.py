@@ -17,6 +17,10 @@ class BadRecord(Exception):
     """The arguments are how many lines of the parsed text come before the record, and its fault."""
 
 
+class BadBoundary(BadRecord):
+    """The fault is in what ends the record, so any further lines in it may be records of their own."""
+
+
 class Lines:
     """Lines end where Python's `open` ends them."""
 

@@ -85,7 +85,7 @@ def _spread(items: Any, count: int) -> list[Any]:
 
 def kernel_for(step: Step, source: Kind, shapes: Shapes, sink: Sink) -> Kernel:
     observed = sink.observed if isinstance(sink, RunSink) and sink.observed is not None else state.EVERY_VALUE
-    return compile_kernel(LOOP, step.function, source, *shapes, sink.kind, observed)
+    return compile_kernel(LOOP, step.function, source, *shapes, sink.kind, observed, step.rehearses)
 
 
 def obstacle(kernel: Kernel) -> Gap | None:

@@ -32,7 +32,7 @@ def verdict(step: Step, source: Kind, shapes: Shapes | None, sink: Sink) -> Verd
         )
     if shapes is None:
         return Verdict("native if the types of its input allow, which shows when it runs", gaps)
-    marks = compile_kernel(LOOP, step.function, source, *shapes, "types", state.EVERY_VALUE).reached
+    marks = compile_kernel(LOOP, step.function, source, *shapes, "types", state.EVERY_VALUE, False).reached
     described = [mark for mark in marks if isinstance(mark, tuple)]
     if any(not name for _, name, _ in described):
         return Verdict("native", gaps)
