@@ -61,7 +61,7 @@ def morel_jars(data: Path) -> Path | None:
 
 
 def on_the_jvm(jars: Path, source: Path, scratch: Path) -> tuple[float, str]:
-    """Morel reads only CSV files. It is spared the output, and prints the number of distinct words and of all."""
+    """Morel reads only CSV files. It is spared the output, and prints how many words there are."""
     with open(source, "rb") as lines, open(scratch / "text.csv", "wb") as table:
         table.write(b"line:string\n")
         table.writelines(lines)

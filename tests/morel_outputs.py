@@ -1,6 +1,7 @@
 """Comparing what Morel prints as its own test runner does: white space and a bag's order do not count."""
 
 import re
+from itertools import pairwise
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\\^.|\\.)*"|`[^`]*`|[^\s"`,()\[\]{}=:]+|\S')
 _COMPLAINT = re.compile(r"\S+:[\d.-]+ (Error|Warning):.*(\n  raised at: .*)?")
@@ -46,7 +47,7 @@ def _with_bags_sorted(value, of):
 
 def _split(tokens, separator):
     ends = [-1, *[at for at, token in enumerate(tokens) if token == separator], len(tokens)]
-    return [tokens[start + 1 : end] for start, end in zip(ends, ends[1:], strict=False)]
+    return [tokens[start + 1 : end] for start, end in pairwise(ends)]
 
 
 def canonical(output):

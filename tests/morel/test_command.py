@@ -31,7 +31,8 @@ def test_a_script_that_cannot_be_read_is_named(tmp_path):
 
 
 def test_a_small_script_loads_none_of_the_engine():
-    code = "import sys, mapfold.morel as m; m.Interpreter().run('from x in tl [1] yield x + 1'); print(*sys.modules)"
+    code = "import sys, mapfold.morel as m; m.Interpreter().run('from x in tl [1] yield x + 1')"
+    code += "; print(*sys.modules)"
     loaded = python("-c", code).stdout.decode()
     assert "morel.library.lists" in loaded
     assert not any(name in loaded for name in ("library.dates", "translation.lowering", "llvmlite"))

@@ -45,7 +45,7 @@ fun isOpen shop = exists s in shops where s.shop = shop;
 
 NATIVE = [
     "from l in lines, w in String.tokens Char.isSpace l group w compute count",
-    "from s in sales where s.price > 10.0 yield {s.id, cost = s.price * 1.1, code = digits (s.id * 77777777, 0)}",
+    "from s in sales where s.price > 10.0 yield {s.id, x = s.price * 1.1, n = digits (s.id * 77777777, 0)}",
     "from s in sales group s.item compute {n = count over (), total = sum over s.price, top = max over s.id}",
     "from s in sales, t in shops where s.shop = t.shop yield {s.id, t.town}",
     "from s in sales order (s.item, DESC s.price) yield s.id",
@@ -54,7 +54,7 @@ NATIVE = [
     "from s in sales left join t in shops on s.shop = t.shop yield {s.id, town = t?.town}",
     "from s in sales yield case sized s.id of SMALL => 0 | LARGE n => n + 1",
     "from s in sales where s.shop elem (from t in shops yield t.shop) yield s.id",
-    'from l in lines yield String.concatWith "+" (map (String.map Char.toUpper) (String.tokens Char.isPunct l))',
+    "from l in lines yield concat (map (String.map Char.toUpper) (String.tokens Char.isPunct l))",
     "from s in sales group {s.shop, s.item} compute {ids = foldl (op +) 0 over s.id}",
 ]
 OTHERS = [
@@ -287,7 +287,8 @@ def test_file_is_a_record_of_tables(tmp_path):
         " | total (LINK (n, rest)) = n + total rest in from s in sales yield total (grow s.id) end",
         "let fun even 0 = true | even n = odd (n - 1) and odd 0 = false | odd n = even (n - 1)"
         " in from s in sales yield even s.id end",
-        "let fun go 0 k = k 0 | go n k = go (n - 1) (fn x => k (x + n)) in from s in sales yield go s.id Fn.id end",
+        "let fun go 0 k = k 0 | go n k = go (n - 1) (fn x => k (x + n))"
+        " in from s in sales yield go s.id Fn.id end",
     ],
 )
 def test_what_may_not_compile_still_runs(query, in_files, in_memory):

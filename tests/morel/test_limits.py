@@ -14,7 +14,8 @@ from mapfold.morel import Interpreter
 
 RECURSIONS = {
     "plain": "fun f 0 = 0 | f n = 1 + f (n - 1); f N",
-    "over a list": "fun f [] = 0 | f (_ :: rest) = 1 + f rest; fun upto 0 = [] | upto n = n :: upto (n - 1); f (upto N)",
+    "over a list": "fun f [] = 0 | f (_ :: rest) = 1 + f rest;"
+    " fun upto 0 = [] | upto n = n :: upto (n - 1); f (upto N)",
     "through the library": "fun f 0 = 0 | f n = 1 + hd (map f [n - 1]); f N",
     "through a query": "fun f 0 = 0 | f n = 1 + (from m in [n - 1] order m compute sum over f m); f N",
     "over a datatype": "datatype t = Z | S of t; fun f 0 = Z | f n = S (f (n - 1)); val v = f N;"
@@ -23,9 +24,11 @@ RECURSIONS = {
 LOOPS = {
     "self": "fun f (0, total) = total | f (n, total) = f (n - 1, total + 1); f (N, 0)",
     "mutual": "fun f 0 t = t | f n t = g (n - 1) (t + 1) and g n t = f n t; f N 0",
-    "through an argument": "fun apply h x = h x; fun f (0, t) = t | f (n, t) = apply f (n - 1, t + 1); f (N, 0)",
+    "through an argument": "fun apply h x = h x;"
+    " fun f (0, t) = t | f (n, t) = apply f (n - 1, t + 1); f (N, 0)",
     "continuations": "fun f 0 k = k 0 | f n k = f (n - 1) (fn t => k (t + 1)); f N Fn.id",
-    "from a local function": "fun f (0, t) = t | f (n, t) = let fun g m = f (m, t + 1) in g (n - 1) end; f (N, 0)",
+    "from a local function": "fun f (0, t) = t | f (n, t) = let fun g m = f (m, t + 1) in g (n - 1) end;"
+    " f (N, 0)",
 }
 
 
