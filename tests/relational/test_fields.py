@@ -28,6 +28,11 @@ def test_fields_of_a_line():
     assert all(compiled.agrees(line) for line in texts("||aé", 150, 600) + texts("|" + "a" * 30, 300, 300))
 
 
+def test_a_lone_field():
+    compiled = Compiled(lambda line: fields.field_of(fields.cut(line, "|", 1), 0, ""), "")
+    assert all(map(compiled.agrees, texts("|é" + "a" * 40, 150, 300)))
+
+
 def test_numbers():
     def read(text, scale):
         fixed = fields.fixed_point(text, scale, True), fields.fixed_point(text, scale, False)

@@ -32,6 +32,7 @@ from mapfold.languages.relational.expressions import (
 from mapfold.languages.relational.operators import (
     Dialect,
     arithmetic,
+    cast,
     compare,
     field,
     like,
@@ -259,6 +260,16 @@ def words(table):
     return select(Explode(a, split_on(s, literal(" "), -1), word, place, keeps_null=True), id, word, place)
 
 
+def padded_words(table):
+    id, _, s, _ = (a := table("a")).columns
+    word, other = Column("word", STRING), Column("other", STRING)
+    pieces = split_on(s, literal(" "), -1)
+    longer = Each(pieces, word, call(str.__add__, STRING, word, cast(id, STRING, HIVE)))
+    pairs = Explode(Explode(a, longer, word, keeps_null=True), pieces, other, keeps_null=True)
+    return select(Filter(pairs, compare(">", id, literal(9))), cast(id, STRING, HIVE), word, other)
+
+
+PIECES = """json_each('["' || replace(s, ' ', '","') || '"]')"""
 ON, REST = "a.k = b.k", "a.k = b.k AND a.x < b.x AND b.s IS NOT NULL"
 JOINS = {
     **{kind: f"SELECT * FROM a {kind} JOIN b ON {{}}" for kind in ("inner", "left", "right", "full")},
@@ -327,9 +338,11 @@ CASES = {
         FROM (SELECT k AS key FROM a UNION SELECT k FROM b) LEFT JOIN a ON k = key
         WHERE key NOTNULL GROUP BY key""",
     ),
-    "words": (
-        words,
-        """SELECT a.id, value, key FROM a LEFT JOIN json_each('["' || replace(s, ' ', '","') || '"]')""",
+    "words": (words, f"SELECT a.id, value, key FROM a LEFT JOIN {PIECES}"),
+    "padded words": (
+        padded_words,
+        f"""SELECT '' || a.id, w.value || a.id, o.value
+        FROM a LEFT JOIN {PIECES} AS w LEFT JOIN {PIECES} AS o WHERE a.id > 9""",
     ),
 }
 

@@ -13,6 +13,7 @@ from mapfold.runtime.intrinsics import (
     drop_lowest_bit,
     float_bits,
     float_from_bits,
+    is_constant,
     load_i64,
     load_u8,
     load_u32,
@@ -44,11 +45,15 @@ _SMALLEST_NORMAL, _LARGEST = 2.0**-126, 3.4028234e38
 
 @replaces(fields.cut)
 @unchecked
-def cut(line: str, delimiter: str, count: int) -> tuple[str, Address, int, int]:
+def cut(line: str, delimiter: str, count: int) -> Any:
     """The line, where its fields end, how many were found, and the delimiter's size.
 
-    Before the first end stands that of a field which would precede the line.
+    Before the first end stands that of a field which would precede the line. A lone field is
+    simply found.
     """
+    if is_constant(count) and count == 1 and is_constant_byte(delimiter):
+        size = find_text(text_address(line), text_size(line), delimiter)
+        return piece(line, 0, select(size < 0, text_size(line), size))
     ends = allocate(8 * (count + 2 + VECTOR))
     store_i64(ends, -text_size(delimiter))
     if is_constant_byte(delimiter):
@@ -95,10 +100,13 @@ def _note_texts(line: str, delimiter: str, count: int, ends: Address) -> int:
 @replaces(fields.field_of)
 @unchecked
 def field_of(fields: Any, index: int, null_text: str | None) -> str | None:
-    line, ends, found, gap = fields
-    if unlikely(index >= found):
-        return None
-    field = piece(line, load_i64(ends + 8 * index) + gap, load_i64(ends + 8 * (index + 1)))
+    if isinstance(fields, str):
+        field = fields
+    else:
+        line, ends, found, gap = fields
+        if unlikely(index >= found):
+            return None
+        field = piece(line, load_i64(ends + 8 * index) + gap, load_i64(ends + 8 * (index + 1)))
     return None if null_text is not None and unlikely(field == null_text) else field
 
 

@@ -28,6 +28,7 @@ class Code:
         self._globals: dict[str, Any] = {"__name__": _HOME}
         self._global_names: dict[object, str] = {}
         self._numbers = count()
+        self._copy: tuple[int, int, int] | None = None
 
     def constant(self, value: Any) -> str:
         if value is None or type(value) in (bool, int) or (type(value) is float and math.isfinite(value)):
@@ -84,6 +85,24 @@ class Code:
             self.open(header)
             yield
 
+    @property
+    def can_repeat(self) -> bool:
+        """Each repetition would double the code."""
+        return self._copy is None
+
+    def repeat_rest(self, marker: str) -> None:
+        """All that follows is also put in place of the line `marker`, if there is one."""
+        at = next((at for at, line in enumerate(self._lines) if line.strip() == marker), None)
+        self._copy = None if at is None else (at, len(self._lines), self.depth)
+
+    def _source(self) -> str:
+        lines = self._lines.copy()
+        if self._copy:
+            at, start, depth = self._copy
+            indent = lines[at].removesuffix(lines[at].lstrip())
+            lines[at : at + 1] = (indent + line[depth:] for line in lines[start:])
+        return "\n".join(lines)
+
     def unpacked(self, value: str, size: int) -> list[str]:
         """Variables for what was `packed`."""
         names = [self.variable() for _ in range(size)]
@@ -92,7 +111,7 @@ class Code:
         return names
 
     def function(self, name: str, key_shape: Shape = (), value_shape: Shape = ()) -> Callable[..., Any]:
-        exec(compile("\n".join(self._lines), _HOME, "exec"), self._globals)
+        exec(compile(self._source(), _HOME, "exec"), self._globals)
         function: Callable[..., Any] = self._globals.pop("rows")
         function.__name__ = name
         vars(function)["input_shapes"] = key_shape, value_shape

@@ -40,9 +40,9 @@ def open_loop(row: Row, items: Expression, if_null: Sequence[str]) -> str:
         case Call(function, arguments, strict=strict, pure=True):
             values = row.values(arguments)
             if strict and null_test(values):
-                code.write(f"if {null_test(values)}: {'; '.join(if_null)}")
+                _unless(row, null_test(values), if_null)
             array = code.call(function, *values)
-            if not inspect.isgeneratorfunction(function) and function is not str.split:
+            if not is_streamed(items):
                 array = _unless_null(row, array, if_null)
         case _:
             array = _unless_null(row, row.value(items), if_null)
@@ -51,9 +51,24 @@ def open_loop(row: Row, items: Expression, if_null: Sequence[str]) -> str:
     return item
 
 
+def is_streamed(items: Expression) -> bool:
+    """Whether the items come from a call that builds no array, and is NULL only if an argument is."""
+    match items:
+        case Coalesce((inner,)) | Each(inner):
+            return is_streamed(inner)
+        case Call(function, pure=True):
+            return inspect.isgeneratorfunction(function) or function is str.split
+    return False
+
+
+def _unless(row: Row, condition: str, statements: Sequence[str]) -> None:
+    with row.code.block(f"if {condition}"):
+        row.code.write(*statements)
+
+
 def _unless_null(row: Row, value: str, if_null: Sequence[str]) -> str:
     name = row.code.fresh(value)
-    row.code.write(f"if {name} is None: {'; '.join(if_null)}")
+    _unless(row, f"{name} is None", if_null)
     return name
 
 

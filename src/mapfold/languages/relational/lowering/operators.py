@@ -2,7 +2,7 @@
 
 from mapfold.languages.relational.lowering.flows import Flow, Lowering, Needed, among
 from mapfold.languages.relational.lowering.keys import ordering_key
-from mapfold.languages.relational.lowering.loops import helper_for, open_loop
+from mapfold.languages.relational.lowering.loops import helper_for, is_streamed, open_loop
 from mapfold.languages.relational.relations import (
     Cached,
     Explode,
@@ -34,8 +34,18 @@ def explode_flow(lowering: Lowering, explode: Explode, needed: Needed) -> Flow:
     flow.note("explode", may_drop=True)
     code = flow.code
     flow.row.values(carried)  # once, and not for each item
-    if not explode.keeps_null and not explode.keeps_empty and explode.position not in needed:
+    is_plain = not explode.keeps_empty and explode.position not in needed
+    if is_plain and not explode.keeps_null:
         flow.row = flow.row.binding([explode.item], [open_loop(flow.row, explode.items, [code.leave])])
+        return flow
+    if is_plain and is_streamed(explode.items) and code.can_repeat:
+        # A NULL array gets its own copy of what follows, so the loop over the items tests nothing.
+        item, rest, known = code.variable(), code.variable(), code.known.copy()
+        found = open_loop(flow.row, explode.items, [f"for {item} in (None,):", f" {rest}", code.leave])
+        code.write(f"{item} = {found}")
+        code.known = known
+        code.repeat_rest(rest)
+        flow.row = flow.row.binding([explode.item], [item])
         return flow
     row, items, call = helper_for(flow.row, explode.items)
     count, padding = row.code.fresh("0"), "yield None, None"
