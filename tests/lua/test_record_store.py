@@ -110,11 +110,28 @@ def test_a_load_can_read_its_own_store(store):
     assert [row["n"] for row in store.query("test.s")] == [1, 2, 10, 20]
 
 
+def test_a_query_sees_one_moment_and_keeps_no_writer_waiting(store, anywhere):
+    store.load("test.s", ({"n": 1, "padding": "x" * 9000} for _ in range(64)))
+
+    def after_a_write(row):
+        if row["PK"] in (1, 40):
+            store.load("test.s", [{"PK": 1, "n": 2}, {"PK": 39, "n": 2}, {"PK": 64, "n": 2}])
+        return row["n"]
+
+    assert list(store.query("test.s", bins=["PK", "n"]).map(after_a_write)) == [1] * 64
+    assert list(store.query("test.s", bins=["n"], limit=2)) == [{"n": 2}, {"n": 1}]
+
+
+def test_a_numbered_record_is_never_merged_with_a_keyed_one(store):
+    with pytest.raises(ValueError, match="record 2: it has a PK"):
+        store.load("test.s", [{"n": 1}, {"PK": 1, "n": 2}])
+
+
 def test_files_load_with_their_types(store, tmp_path):
     (tmp_path / "a.csv").write_bytes(
         b"\xef\xbb\xbfid;zip;price;body\r\n7;02134;1;1984\r\n8;10001;2.5;\r\n9;;3;so"
     )
-    (tmp_path / "b").write_text('{"PK": "k", "tags": [1]}\n\n{"n": null}\n')
+    (tmp_path / "b").write_text('{"PK": "k", "tags": [1]}\n\n{"PK": 1, "n": null}\n')
     assert (
         store.load("t.a", tmp_path / "a.csv", key="id"),
         store.load("t.b", tmp_path / "b", format="jsonl"),
@@ -125,7 +142,7 @@ def test_files_load_with_their_types(store, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "line", ["[1]", '{"n": 1e999, "PK": 1.5}', '{"n": 18446744073709551616}', '{"n": "\\ud800"}', "{"]
+    "line", ["[1]", "{}", '{"n": 1e999, "PK": 1.5}', '{"n": 18446744073709551616}', '{"n": "\\ud800"}', "{"]
 )
 def test_a_bad_record_loads_nothing(store, tmp_path, line):
     store.put("t.s", 1, {"n": 0})

@@ -4,15 +4,17 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import time
 from collections import Counter
 from contextlib import closing
+from threading import main_thread
 
 import pytest
 from plain import ROOT, shared_data
 from toolchains import listing
 
 from mapfold.api.configuration import override
-from mapfold.languages.lua import aql_output, raw_values, summing
+from mapfold.languages.lua import aql_output, interpreter, raw_values, summing
 from mapfold.languages.lua.interpreter import LuaError
 from mapfold.languages.lua.store import RecordStore
 from mapfold.languages.programs.sources import Source
@@ -229,8 +231,29 @@ def test_nothing_reaches_files_processes_or_python(store):
         )
 
 
-def test_an_interrupt_stops_a_loop_that_catches_errors(store):
-    loop = "print('looping') while true do pcall(coroutine.wrap(function() while true do end end)) end"
+def test_an_interrupt_stops_a_loop_that_catches_errors(store, monkeypatch):
+    monkeypatch.setattr(
+        interpreter, "_log", lambda *_: signal.pthread_kill(main_thread().ident, signal.SIGUSR1)
+    )
+    loop = "print() while true do pcall(coroutine.wrap(function() while true do end end)) end"
+    before = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            value_of(store, loop)
+    finally:
+        signal.signal(signal.SIGUSR1, before)
+    # A thread whose `join` was interrupted may pass for ended, so wait for its frames to go.
+    while any(frame.f_code.co_filename == interpreter.__file__ for frame in sys._current_frames().values()):
+        time.sleep(0.01)
+
+
+def test_finalizers_are_refused(store):
+    with pytest.raises(LuaError, match=r"m\.lua:1: __gc is not supported"):
+        value_of(store, "setmetatable({}, {__gc = print})")
+
+
+def test_an_interrupt_stops_the_command_inside_a_library_function(store):
+    loop = "print('looping') string.find(('a'):rep(9000), '.-.-.-.-b')"
     store.register(Source("spin.lua", f"function f(s) return s : map(function() {loop} end) end"))
     command = [
         sys.executable,

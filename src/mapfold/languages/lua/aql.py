@@ -140,7 +140,7 @@ class Session:
     def _truncate(self, tokens: Tokens) -> Action:
         return self._changing(partial(self._store.truncate, tokens.dotted_name()), "record", "affected")
 
-    def _selection(self, tokens: Tokens) -> Callable[[], Dataset[Any]]:
+    def _selection(self, tokens: Tokens) -> Callable[..., Dataset[Any]]:
         bins = None if tokens.accept("*") else tokens.listed(tokens.name)
         _, target = tokens.expect("FROM"), tokens.dotted_name()
         return partial(self._store.query, target, where=tokens.where(), bins=bins)
@@ -148,7 +148,7 @@ class Session:
     def _select(self, tokens: Tokens) -> Action:
         query = self._selection(tokens)
         limit = tokens.value() if tokens.accept("LIMIT") else None
-        return lambda: self._print_rows(query() if limit is None else query().take(limit))
+        return lambda: self._print_rows(query(limit=limit))
 
     def _aggregation(self, tokens: Tokens) -> "partial[Dataset[Any]]":
         function, arguments = tokens.dotted_name(), tokens.bracketed(tokens.value)

@@ -2,9 +2,10 @@
 
 import logging
 import sys
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
+from threading import Event, Thread
 from typing import Any
 
 from mapfold.errors import MapfoldError
@@ -34,7 +35,8 @@ class LuaError(MapfoldError, RuntimeError):
 class Interpreter:
     """`modules` are the sources that `require` finds.
 
-    Python's signal handlers cannot run during Lua. One that is `interruptible` lets them in, at some cost.
+    Python's signal handlers cannot run during Lua. So one that is `interruptible` runs on another thread, and
+    is told to stop if its caller is interrupted. The caller goes on even if it cannot, as in a long match.
     """
 
     def __init__(self, modules: Mapping[str, str], interruptible: bool = True, is_mute: bool = False) -> None:
@@ -43,12 +45,13 @@ class Interpreter:
             encoding=None, register_eval=False, register_builtins=False, attribute_filter=_refuse
         )
         self._table = lua.table_from
+        self._abandoned = Event() if interruptible else None
         sources = {name.encode(): text.encode() for name, text in modules.items()}
         host = {
             b"source_of": sources.get,
             b"log": (lambda *_: None) if is_mute else _log,
             b"digest": _digest,
-            b"poll": _poll if interruptible else None,
+            b"poll": partial(_poll, self._abandoned) if self._abandoned else None,
         }
         values = lua.execute(_source("values"), name="=mapfold")
         streams = lua.execute(_source("streams"), values, name="=mapfold")
@@ -62,7 +65,8 @@ class Interpreter:
 
     def run(self, command: str, *arguments: Any) -> tuple[Any, list[Raw]]:
         """Run one of `sandbox.lua`'s commands. Gives its result, and the items that left the stream."""
-        succeeded, result, items, position = self._run(command.encode(), *arguments)
+        call = partial(self._run, command.encode(), *arguments)
+        succeeded, result, items, position = _on_thread(call, self._abandoned) if self._abandoned else call()
         if isinstance(result, BaseException):
             raise result
         if not succeeded:
@@ -138,8 +142,30 @@ def _refuse(*_: object) -> None:
     raise AttributeError("Lua has no access to Python")
 
 
-def _poll() -> None:
-    """Entering any Python function runs the handlers of pending signals."""
+def _on_thread(call: Callable[[], Any], abandoned: Event) -> Any:
+    outcome: list[Any] = []
+
+    def run() -> None:
+        try:
+            outcome.append(call())
+        except BaseException as error:
+            outcome.append(error)
+
+    thread = Thread(target=run, name="lua", daemon=True)
+    try:
+        thread.start()
+        thread.join()
+    except BaseException:
+        abandoned.set()
+        raise
+    if isinstance(outcome[0], BaseException):
+        raise outcome.pop()
+    return outcome[0]
+
+
+def _poll(abandoned: Event) -> None:
+    if abandoned.is_set():
+        raise KeyboardInterrupt
 
 
 def _log(level: bytes, message: bytes) -> None:

@@ -71,7 +71,7 @@ end
 -- What users' code sees
 
 local KEPT = [[_G _VERSION assert coroutine error getmetatable ipairs math next pairs rawequal rawget rawlen rawset
-  select setmetatable string table tonumber tostring utf8 collectgarbage]]
+  select string table tonumber tostring utf8 collectgarbage]]
 local kept = { os = { clock = os.clock, date = os.date, difftime = os.difftime, time = os.time } }
 for name in KEPT:gmatch("%S+") do kept[name] = globals[name] end
 for name in ("map list bytes record Map List type"):gmatch("%S+") do kept[name] = values[name] end
@@ -83,6 +83,12 @@ local function sum(a, b) return a + b end
 math.sum = sum
 function math.product(a, b) return a * b end
 function math.pow(a, b) return a ^ b end
+
+-- A finalizer would run when Lua pleases, where nothing can interrupt it.
+function globals.setmetatable(target, metatable)
+  if lua_type(metatable) == "table" and rawget(metatable, "__gc") ~= nil then error("__gc is not supported", 0) end
+  return setmetatable(target, metatable)
+end
 
 function globals.pcall(...) return unless_interrupted(pcall(...)) end
 function globals.xpcall(...) return unless_interrupted(xpcall(...)) end
@@ -108,11 +114,13 @@ function globals.print(...)
   ask_host("log", "print", concat(words, "\t"))
 end
 
+local key_of, set_of = values.record.key, values.record.setname
+
 function values.record.digest(r)
-  local key = values.record.key(r)
+  local key = key_of(r)
   local kind = values.kind(key)
   if kind == "bytes" then key = values.text_of_bytes(key) end
-  return values.as_bytes(ask_host("digest", values.record.setname(r) or "", kind, key))
+  return values.as_bytes(ask_host("digest", set_of(r) or "", kind, key))
 end
 
 -- What Python calls

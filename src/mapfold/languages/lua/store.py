@@ -6,17 +6,17 @@ from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
 
-from mapfold.api.checking import choice
+from mapfold.api.checking import choice, whole_number
 from mapfold.api.dataset import Dataset
 from mapfold.errors import BadInputError, MapfoldError, UsageError, brief
 from mapfold.languages.programs.sources import Source
 from mapfold.plan.inputs import Databases
 from mapfold.storage.formats.row_files import column_names
-from mapfold.storage.paths import File, refuse_url
+from mapfold.storage.paths import refuse_url
 from mapfold.storage.record_store import writing
-from mapfold.storage.record_store.bins import check_value
+from mapfold.storage.record_store.bins import INTEGERS, check_value, decode_bins
 from mapfold.storage.record_store.catalogue import INDEX_TYPES, Key, SetName, checked_key
-from mapfold.storage.record_store.reading import Between, Matches, Query
+from mapfold.storage.record_store.reading import Between, Query
 from mapfold.storage.record_store.schema import transaction
 
 Where = tuple[str, int | str] | tuple[str, int, int]
@@ -42,11 +42,10 @@ class RecordStore:
 
     def get(self, set: str, key: Key) -> dict[str, Any] | None:
         """The record's bins, or None if there is no such record."""
-        matches = Matches(File(self.path, self.path, 0), Query(SetName.parsed(set), key=checked_key(key)))
-        found: list[dict[str, Any]] = [
-            bins for rows in matches.read(matches.start, matches.end) for bins in rows.values
-        ]
-        return found[0] if found else None
+        with transaction(self.path) as database:
+            condition, parameters = Query(SetName.parsed(set), key=checked_key(key)).condition(database)
+            found = database.execute(f"SELECT bins FROM records WHERE {condition}", parameters).fetchone()
+        return decode_bins(found[0]) if found else None
 
     def delete(self, set: str, key: Key) -> bool:
         """Whether there was such a record."""
@@ -68,8 +67,8 @@ class RecordStore:
     ) -> int:
         """`put` all of these dicts, or of a JSON Lines or CSV file, or else none. Gives their number.
 
-        `key` names the bin that is also the key. Without it, the field "PK" is the key, or else a record gets
-        the next number. The records stream.
+        `key` names the bin that is also the key. Without it, the field "PK" is the key, or if the first record has
+        none, each gets the next number. The records stream.
         """
         target, origin = SetName.parsed(set), ""
         if isinstance(records, str | os.PathLike):
@@ -79,6 +78,8 @@ class RecordStore:
         # A `Dataset` runs when its first element is asked for, and may read this very store.
         rest = iter(records)
         first = list(islice(rest, 1))
+        if key is None and first and isinstance(first[0], Mapping) and "PK" in first[0]:
+            key = "PK"
         count = 0
         with transaction(self.path, writes=True) as database:
             writer = writing.SetWriter(database, target)
@@ -122,14 +123,23 @@ class RecordStore:
         self._remove("modules WHERE name = ?", f"a module named {name}", name.removesuffix(".lua"))
 
     def query(
-        self, set: str, *, where: Where | None = None, bins: Sequence[str] | None = None
+        self,
+        set: str,
+        *,
+        where: Where | None = None,
+        bins: Sequence[str] | None = None,
+        limit: int | None = None,
     ) -> Dataset[dict[str, Any]]:
         """Each record's bins, or only these, in the order in which records were first written.
 
         `where` is `(bin, value)` or `(bin, low, high)`, and needs an index. The bin "PK" is the key.
+        Each run copies its records, or the first `limit`, to the scratch folder, and sees no later write.
         """
         return self._dataset(
-            self._query(set, where)._replace(bins=None if bins is None else column_names("bins", bins))
+            self._query(set, where)._replace(
+                bins=None if bins is None else column_names("bins", bins),
+                limit=None if limit is None else min(whole_number("limit", limit, least=0), INTEGERS[-1]),
+            )
         )
 
     def aggregate(self, set: str, function: str, *arguments: Any, where: Where | None = None) -> Dataset[Any]:
@@ -197,6 +207,8 @@ class RecordStore:
 def _keyed(bins: Any, key: str | None, writer: writing.SetWriter) -> tuple[Any, Any]:
     if not isinstance(bins, Mapping) or (key is None and "PK" not in bins):
         return writer.next_number(), bins
-    if bins.get(key := key or "PK") is None:
+    if key is None:  # It could be a number that an earlier record was given.
+        raise BadInputError("it has a PK, but the records before it have none")
+    if bins.get(key) is None:
         raise BadInputError(f"it has no value for {key}: its bins are {brief(list(bins))}")
     return bins[key], {name: value for name, value in bins.items() if name != "PK" or key != "PK"}

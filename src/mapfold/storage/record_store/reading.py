@@ -1,7 +1,9 @@
-"""Queries, and their records as a table that tasks share by ranges of record ids."""
+"""Queries, and their records as a table that tasks share."""
 
+import os
 import sqlite3
 from collections.abc import Collection, Iterator
+from contextlib import closing
 from typing import Any, NamedTuple
 
 from mapfold.errors import UsageError, brief
@@ -16,7 +18,8 @@ from mapfold.storage.record_store.catalogue import (
     index_type_of,
     indexes_over,
 )
-from mapfold.storage.record_store.schema import transaction
+from mapfold.storage.record_store.schema import transaction, uri_of
+from mapfold.storage.scratch import unique_path
 
 _BATCH_SIZE = 256 << 10
 _SAMPLED_RECORDS = 100
@@ -53,6 +56,7 @@ class Query(NamedTuple):
     key: Key | None = None
     bins: tuple[str, ...] | None = None
     metadata: bool = False
+    limit: int | None = None
 
     def index(self, database: sqlite3.Connection) -> Index | None:
         if self.where is None:
@@ -86,51 +90,53 @@ class Query(NamedTuple):
         return in_set, [*names]
 
     def opened(self, file: File, used: Collection[str] | None, scratch: str) -> Table:
-        return Matches(file, self)
+        return Matches(file, self, scratch)
 
 
 class Matches(Table):
-    """A query's records, in the order in which they were first written."""
+    """A query's records, in the order in which they were first written.
 
-    def __init__(self, file: File, query: Query) -> None:
-        self._file, self._query = file, query
-        with transaction(file.path) as database:
+    They are copied in one transaction. So all tasks see the store as it was at one moment, and none holds a
+    lock for which a writer would wait.
+    """
+
+    def __init__(self, store: File, query: Query, scratch: str) -> None:
+        path = unique_path(scratch, "matches")
+        with transaction(store.path, copy=path) as database:
             condition, parameters = query.condition(database)
-            rows = f"FROM records WHERE {condition}"
-            count, low, high = database.execute(
-                f"SELECT count(*), min(id), max(id) {rows}", parameters
-            ).fetchone()
-            sizes = f"SELECT length(bins) AS size {rows} LIMIT {_SAMPLED_RECORDS}"
-            (size,) = database.execute(f"SELECT avg(size) FROM ({sizes})", parameters).fetchone()
-        super().__init__(str(query.target), *((low, high + 1, int(count * size)) if count else (0, 0, 0)))
+            set_name = "(SELECT name FROM sets WHERE sets.id = set_id)"
+            database.execute("CREATE TABLE copy.matches (key, set_name, generation, updated, bins)")
+            count = database.execute(
+                f"INSERT INTO copy.matches SELECT key, {set_name}, generation, updated, bins "
+                f"FROM records WHERE {condition} ORDER BY id LIMIT ?",
+                [*parameters, -1 if query.limit is None else query.limit],
+            ).rowcount
+            sizes = f"SELECT length(bins) AS size FROM copy.matches LIMIT {_SAMPLED_RECORDS}"
+            (size,) = database.execute(f"SELECT avg(size) FROM ({sizes})").fetchone()
+        self._file, self._query = File(store.name, path, os.path.getsize(path)), query
+        super().__init__(str(query.target), 0, count, int(count * (size or 0)))
 
     def read(self, start: int, end: int) -> Iterator[Rows]:
-        with transaction(self._file.path) as database:
-            condition, parameters = self._query.condition(database)
-            set_names = dict(database.execute("SELECT id, name FROM sets"))
-            found = database.execute(
-                "SELECT id, key, set_id, generation, updated, bins FROM records "
-                f"WHERE {condition} AND id >= ? AND id < ? ORDER BY id",
-                [*parameters, start, end],
-            )
-            wanted, metadata = self._query.bins, self._query.metadata
-            positions: list[int] = []
-            values: list[Any] = []
-            size = 0
-            for record_id, key, set_id, generation, updated, text in found:
-                bins = decode_bins(text)
-                if wanted is not None:
-                    bins.setdefault("PK", key)
-                    bins = {name: bins[name] for name in wanted if name in bins}
-                positions.append(record_id)
-                values.append((key, set_names[set_id], generation, updated, bins) if metadata else bins)
-                if (size := size + len(text)) >= _BATCH_SIZE:
-                    yield Rows(positions, values)
-                    positions, values, size = [], [], 0
-        if positions:
-            yield Rows(positions, values)
+        wanted, metadata = self._query.bins, self._query.metadata
+        values: list[Any] = []
+        size = 0
+        for key, *history, text in self._rows(start, end):
+            bins = decode_bins(text)
+            if wanted is not None:
+                bins.setdefault("PK", key)
+                bins = {name: bins[name] for name in wanted if name in bins}
+            values.append((key, *history, bins) if metadata else bins)
+            if (size := size + len(text)) >= _BATCH_SIZE:
+                yield Rows(range(start, start := start + len(values)), values)
+                values, size = [], 0
+        if values:
+            yield Rows(range(start, start + len(values)), values)
 
     def place(self, position: int) -> str:
-        with transaction(self._file.path) as database:
-            found = database.execute("SELECT key FROM records WHERE id = ?", [position]).fetchone()
-        return f"{self.name}, key {brief(found[0])}" if found else self.name
+        keys = [brief(row[0]) for row in self._rows(position, position + 1)]
+        return ", key ".join([self.name, *keys])
+
+    def _rows(self, start: int, end: int) -> Iterator[Any]:
+        uri = f"{uri_of(self._file.path, 'ro')}&immutable=1"
+        with closing(sqlite3.connect(uri, uri=True, check_same_thread=False)) as database:
+            yield from database.execute("SELECT * FROM matches WHERE rowid > ? AND rowid <= ?", (start, end))
