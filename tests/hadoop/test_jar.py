@@ -5,14 +5,17 @@ import os
 import random
 import shlex
 import subprocess
+import sys
 import zipfile
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from plain import ROOT, saved_text, shared_data
 from real_hadoop import CLASS_PATH, JAVA, files_of, needs_hadoop, run_on_hadoop
 
 from mapfold.cli.main import main
+from mapfold.languages.programs.hadoop.class_path import hadoop_class_path
 
 JOBS = {
     "older_api": "Jobs -D middle=20 -D mapreduce.job.reduces=3 -D fs.local.block.size=900 older text {}",
@@ -74,6 +77,19 @@ def test_a_failure_shows_the_jobs_own_line_and_leaves_no_output(folder, monkeypa
 
 
 @real_jobs
+def test_terasort_adds_its_parts_to_the_folder_that_it_made(folder, monkeypatch, scratch):
+    monkeypatch.chdir(folder)
+    chance = random.Random(4)
+    rows = [chance.randbytes(100) for _ in range(300)]
+    Path("rows").write_bytes(b"".join(rows))
+    job = "org.apache.hadoop.examples.terasort.TeraSort"
+    assert main(["jar", "jobs.jar", job, "-Dmapreduce.job.reduces=2", "rows", "sorted"]) == 0
+    files = files_of("sorted")
+    assert sorted(files) == ["_SUCCESS", "_partition.lst", "part-r-00000", "part-r-00001"]
+    assert files["part-r-00000"] + files["part-r-00001"] == b"".join(sorted(rows))
+
+
+@real_jobs
 def test_what_cannot_be_done_exactly_is_refused_by_name(folder, monkeypatch, capfd):
     monkeypatch.chdir(folder)
     assert (
@@ -104,13 +120,47 @@ def test_the_printed_word_count_runs_with_its_generics_restored(tmp_path, monkey
     )
 
 
-def test_missing_hadoop_gives_one_line_that_says_where_to_get_it(tmp_path, monkeypatch, capfd):
+@pytest.fixture
+def no_hadoop(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "environ", {"PATH": str(tmp_path), "HOME": str(tmp_path)})
+    monkeypatch.setitem(sys.modules, "pyspark", None)
+
+
+def test_missing_hadoop_gives_one_line_that_says_where_to_get_it(tmp_path, no_hadoop, capfd):
     zipfile.ZipFile(tmp_path / "job.jar", "w").close()
     (tmp_path / "java").touch(0o755)
-    monkeypatch.setattr(os, "environ", {"PATH": str(tmp_path)})
     assert main(["jar", str(tmp_path / "job.jar"), "Main"]) == 1
     (line,) = capfd.readouterr().err.splitlines()
-    assert "HADOOP_CLASSPATH" in line and "Maven Central" in line
+    assert "HADOOP_CLASSPATH" in line and "mvn dependency:get" in line
+
+
+def test_hadoop_is_found_in_the_job_pyspark_or_mavens_folder(tmp_path, monkeypatch, no_hadoop):
+    def made(*names):
+        for name in names:
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).touch()
+        return [str(tmp_path / name) for name in names]
+
+    with zipfile.ZipFile(own := str(tmp_path / "all.jar"), "w") as jar:
+        jar.writestr("org/apache/hadoop/mapreduce/Job.class", "")
+    assert hadoop_class_path([own]) == [own]
+
+    jars = made(*(f"lib/pyspark/jars/hadoop-client-{part}-3.jar" for part in ("api", "runtime")))
+    made("lib/pyspark/__init__.py", "lib/pyspark/jars/spark-core.jar")
+    monkeypatch.delitem(sys.modules, "pyspark")
+    monkeypatch.syspath_prepend(tmp_path / "lib")
+    assert hadoop_class_path([own]) == jars
+
+    for version in ("3.9.0", "3.10.0"):
+        place = ".m2/repository/org/apache/hadoop/hadoop-client-{0}/{1}/hadoop-client-{0}-{1}.jar"
+        jars = made(*(place.format(part, version) for part in ("runtime", "api")))
+        Path(jars[0]).with_suffix(".pom").write_text(
+            '<project xmlns="m"><dependencies><dependency><groupId>org.apache.hadoop</groupId><artifactId>'
+            f"hadoop-client-api</artifactId><version>{version}</version></dependency></dependencies></project>"
+        )
+    # What a job is compiled against is not enough to run it.
+    monkeypatch.setenv("HADOOP_CLASSPATH", partial := made("hadoop-client-api-3.jar")[0])
+    assert hadoop_class_path() == [*jars, partial]
 
 
 def test_a_file_that_is_no_jar_is_refused(capfd):

@@ -1,5 +1,6 @@
 import gzip
 import shlex
+import sys
 import zipfile
 from pathlib import Path
 
@@ -94,6 +95,25 @@ def test_a_failed_job_shows_the_programs_error_and_leaves_nothing(capfd):
     assert sorted(path.name for path in Path().iterdir()) == ["in.txt", "tries"]
 
 
+def test_a_retry_has_the_next_attempt_id():
+    assert streaming("""-mapper 'sh -c "echo ${mapred_task_id##*_m_} | grep _2"'""") == 0
+    assert part() == b"000000_2\t\n"
+
+
+def test_shipped_modules_import_each_other_and_tracebacks_have_their_names(capfd):
+    for path, text in {"a/map.py": "from helper import N\nprint(N, 1 // N)", "b/helper.py": "N = 0"}.items():
+        Path(path).parent.mkdir()
+        Path(path).write_text(text)
+    options = f"--attempts 1 -file a/map.py -file b/helper.py -mapper '{sys.executable} map.py'"
+    assert streaming(options) == 1
+    assert 'File "map.py", line 2' in capfd.readouterr().err
+
+
+def test_a_setting_that_cannot_apply_is_pointed_out(caplog):
+    assert streaming("-mapper cat --skip-bad-records 1") == 0
+    assert "bad records cannot be skipped for the program cat" in caplog.messages
+
+
 def test_an_exit_status_can_be_ignored():
     assert streaming("-D stream.non.zero.exit.is.failure=false -mapper 'grep nothing'") == 0
     assert part() == b""
@@ -122,6 +142,9 @@ def test_hadoops_exit_statuses():
         ("-D mapred.output.key.comparator.class=a.B", "key.comparator.class"),
         ("-D mapreduce.output.fileoutputformat.compress=true", "DefaultCodec"),
         ("-D stream.map.output.field.separator=", "cannot be empty"),
+        ("-D aggregate.max.num.unique.values=5", "max.num.unique.values"),
+        ("-D mapred.input.dir=more", "inputdir"),
+        ("-D stream.addenvironment=A=1", "addenvironment"),
         ("-D novalue", "NAME=VALUE"),
         ("-numReduceTasks many", "whole number"),
         ("-unheard-of", "-unheard-of"),

@@ -135,9 +135,10 @@ def has_ended(pid):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
-def test_a_programs_children_end_with_its_task():
+def test_a_programs_children_end_with_its_task(capfd):
     (pid,) = through(shell("sleep 600 & echo $!"), ["x"])
     assert has_ended(pid)
+    assert "left processes running" in capfd.readouterr().err
 
 
 @pytest.mark.thorough

@@ -47,7 +47,7 @@ func behave(phase string) {
 		}
 	case "crash":
 		if calls <= 9 {
-			os.Exit(1)
+			os.Exit(calls % 2)
 		}
 	case "stall":
 		if calls == 1 {

@@ -200,6 +200,21 @@ def test_errors_name_the_users_file_and_line(language):
         list(WmrJob(Source(name, template % crash), JOIN)(["line"]))
 
 
+def test_a_program_gets_its_input_as_errors_says(tmp_path):
+    need("c")
+    (tmp_path / "in").write_bytes(b"caf\xe9\r\n")
+    job = WmrJob(EXAMPLES / "mapper.c", JOIN)
+    assert list(job(mapfold.read_text(tmp_path / "in", errors="replace"))) == [("caf\ufffd", "1")]
+
+
+@thorough
+def test_scheme_that_never_finishes_loading_times_out():
+    need("scm")
+    job = WmrJob(Source("m.scm", "(sleep 1000)"), JOIN, timeout=0.2)
+    with pytest.raises(mapfold.MapfoldError, match=r"0\.2"), mapfold.settings(attempts=1):
+        list(job(["line"]))
+
+
 def test_a_hung_program_times_out():
     need("c")
     job = WmrJob(Source("m.c", "void mapper(char *k, char *v) { for (;;); }"), JOIN, timeout=0.2)

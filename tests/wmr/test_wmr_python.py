@@ -135,6 +135,12 @@ def test_a_reducer_with_state_sees_every_key_in_order(on_workers):
     assert list(result) == [(str(n), str(n)) for n in range(1, 301)]
 
 
+def test_one_reducer_gets_every_key(on_workers):
+    asks = "import os\ndef reducer(key, values): Wmr.emit(key, os.getpid())"
+    result = dict(job_of(reducer=asks, one_reducer=True)([f"{n}" * 50 for n in range(3000)]))
+    assert (len(result), len(set(result.values()))) == (3000, 1)
+
+
 def test_numeric_order_is_exact():
     draw = random.Random(1)
     digits = lambda: "".join(draw.choices("0019", k=draw.choice([1, 2, 25])))  # noqa: E731

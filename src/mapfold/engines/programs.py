@@ -1,6 +1,7 @@
 """The tasks of a stage whose function is an outside program."""
 
 from itertools import pairwise
+from logging import getLogger
 from typing import TYPE_CHECKING
 
 from mapfold.plan.programs import Arrangement, Assignment, Program, Splits
@@ -20,6 +21,8 @@ _LEAST_SHARE = 256 << 10
 def program_tasks(driver: "Driver", stage: Stage, sink: Sink) -> list[Task]:
     program = stage.step.function
     assert isinstance(program, Program)
+    if driver.options.skip_bad_records and program.command and stage.step.role == "mapper":
+        getLogger("mapfold").warning("bad records cannot be skipped for the program %s", program.name)
     sources = _sources(driver, stage, program)
     for model in {source.kind: source for source in sources}.values():
         prepare(program, model, sink)

@@ -98,6 +98,7 @@ class Assignment(NamedTuple):
     number: int = 0
     split: Split | None = None
     scratch: str | None = None
+    attempt: int = 0
 
 
 class Program(NamedTuple):
@@ -107,7 +108,7 @@ class Program(NamedTuple):
     from the driver's machine, itself included. A command's first word is sought there, and then on the PATH.
     A program that `stays` runs in the caller's folder instead, so it must name its files by their paths.
 
-    An exit status other than zero fails the attempt, as do `timeout` seconds with no byte read or written.
+    An exit status other than `success` fails the attempt, as do `timeout` seconds with no byte read or written.
     The error shows what `explain_failure` makes of its standard error, which is otherwise passed on.
     There, a line `reporter:counter:GROUP,NAME,AMOUNT` adds to the counter "GROUP,NAME".
     """
@@ -127,7 +128,8 @@ class Program(NamedTuple):
     # How many tasks share a mapper's input, at most, or "each" for one task a record or whole file.
     tasks: int | Literal["each"] | None = None
     timeout: float | None = None
-    checks_status: bool = True
+    # None if any status will do.
+    success: int | None = 0
     explain_failure: Callable[[str], str] | None = None
     # Hadoop starts a reducer that has no input, but drops what it prints.
     is_mute_without_input: bool = False
@@ -137,6 +139,9 @@ class Program(NamedTuple):
     # Set by planning, and by the engine.
     shuffles_for: Arrangement | None = None
     assignment: Assignment = Assignment()
+
+    def retried(self) -> "Program":
+        return self._replace(assignment=self.assignment._replace(attempt=self.assignment.attempt + 1))
 
 
 class Splits(Input):

@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from mapfold.errors import BadInputError, MissingInputError
+from mapfold.errors import UsageError
+from mapfold.languages.scripts import read_source
 
 # Seconds that a program may go without reading or writing, as in Hadoop.
 DEFAULT_TIMEOUT = 600.0
@@ -25,14 +26,7 @@ class Source(NamedTuple):
         """A source as it is, or that of a path."""
         if isinstance(given, Source):
             return given
-        name = os.fspath(given)
-        if not os.path.isfile(name):
-            raise MissingInputError(f"no such source file: {name!r}")
-        try:
-            return Source(name, Path(name).read_text(encoding="utf-8-sig"))
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise BadInputError(f"{name}, line {line}: this is not UTF-8 text: save it as UTF-8") from None
+        return Source(name := os.fspath(given), read_source(name).text)
 
     @property
     def code(self) -> str:
@@ -46,6 +40,12 @@ class Source(NamedTuple):
     def named_in(self, message: str, file: str) -> str:
         """A tool's message about the copy of this source that it knew as `file`."""
         return re.sub(rf"(?<![\w/.-])(?:[\w.-]+/)?{re.escape(file)}\b", lambda _: self.name, message)
+
+
+def checked_timeout(seconds: float) -> float:
+    if not seconds > 0:
+        raise UsageError(f"timeout must be more than zero seconds, not {seconds}")
+    return seconds
 
 
 def shims(module_file: str, *names: str) -> dict[str, bytes]:

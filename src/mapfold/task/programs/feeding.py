@@ -63,6 +63,8 @@ class Feeder:
         _refuse_utf_16(block)
         buffer, start, end = block.buffer, block.start, block.end
         lines: bytes | memoryview = memoryview(buffer)[start:end]
+        if block.file.decoding.errors != "strict":
+            lines = _bytes(block.text())
         if not block.file.syntax.is_raw and buffer.find(b"\r", start, end) >= 0:
             lines = bytes(lines).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
             self.records += lines.count(b"\n")

@@ -43,6 +43,8 @@ class Process:
         timeout: float | None,
     ) -> None:
         self.messages = Messages()
+        # Whether it ended while its children still held its standard output.
+        self.has_left_others = False
         self._output, self._timeout = output, timeout
         self._last_sign_of_life = time.monotonic()
         watched, self._lifeline = os.pipe()
@@ -102,6 +104,7 @@ class Process:
         if ready:
             self._last_sign_of_life = time.monotonic()
         elif self._child.poll() is not None and not self._poller.poll(0):
+            self.has_left_others = self._stdout in self._open
             self._open.clear()
         elif self._timeout and time.monotonic() - self._last_sign_of_life >= self._timeout:
             raise Hung

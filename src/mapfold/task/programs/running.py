@@ -83,12 +83,16 @@ def _converse(program: Program, role: str, source: Source, taker: Taker | None) 
                 with suppress(StoppedReading):
                     feeder.feed(source)
                 status = process.wait()
-                fault = _fault(status) if status and program.checks_status else None
+                fault = None if program.success in (None, status) else _fault(status)
             except Hung:
                 fault = f"neither read nor wrote for {program.timeout:g} seconds, and was stopped"
     said = process.messages.finish()
+    if folder:  # It is gone, and its files are known by their own names.
+        said = said.replace(folder + os.sep, "")
     if fault:
         raise AttemptFailedError(_failure(program, role, fault, said))
+    if process.has_left_others:
+        said += f"mapfold: the {role} {program.name} left processes running, whose later output is not read\n"
     sys.stderr.write(said)
     sys.stderr.flush()
     return feeder.records
@@ -105,7 +109,7 @@ def _why(error: OSError, first: str) -> str:
 def _fault(status: int) -> str:
     if status < 0:
         return f"was killed by signal {-status} ({signal.strsignal(-status)})"
-    return f"exited with status {status}"
+    return f"exited with status {status}" + ("" if status else " before its work was done")
 
 
 def _failure(program: Program, role: str, fault: str, said: str) -> str:

@@ -11,7 +11,7 @@ from mapfold.engines.driver import Report
 from mapfold.errors import UsageError
 from mapfold.languages.programs.building import BuildError, Tool, build
 from mapfold.languages.programs.go.completing import completed
-from mapfold.languages.programs.sources import DEFAULT_TIMEOUT, Source, shims
+from mapfold.languages.programs.sources import DEFAULT_TIMEOUT, Source, checked_timeout, shims
 from mapfold.plan.inputs import WholeFiles
 from mapfold.plan.nodes import Map, Reduce
 from mapfold.plan.programs import Arrangement, Program, Reads, Writes
@@ -22,8 +22,11 @@ DEFAULT_REDUCERS = 10
 DEFAULT_ATTEMPTS = 12
 
 _FILE = "program.go"
+# How `shims/task.go` exits when it is done, so that a job's own `os.Exit(0)` cannot pass for that.
+_FINISHED = 97
 # Only the standard library is there to import, so nothing is ever fetched.
 _ENVIRONMENT = {"GOTOOLCHAIN": "local", "GOPROXY": "off", "GOWORK": "off", "GOFLAGS": "", "GO111MODULE": "on"}
+_FOR_THIS_MACHINE = {"GOOS": "", "GOARCH": ""}
 
 
 class GoJob:
@@ -48,7 +51,8 @@ class GoJob:
             writes=Writes("frames", joiner=b" "),
             files={"job": task},
             stays=True,
-            timeout=timeout,
+            timeout=checked_timeout(timeout),
+            success=_FINISHED,
             explain_failure=partial(_explained, source._replace(text="")),
         )
         self._mapper = program._replace(command=(task, "map"), tasks="each")
@@ -79,7 +83,7 @@ def _built(source: Source) -> str:
     files = {_FILE: completed(source).encode(), "main.go": main, "mr/mr.go": library, "task/task.go": task}
     commands = [(go, "mod", "init", "job"), (go, "build", "-trimpath", "-buildvcs=false", "-o", "job", ".")]
     try:
-        return str(build(source.name, files, commands, _ENVIRONMENT) / "job")
+        return str(build(source.name, files, commands, _ENVIRONMENT | _FOR_THIS_MACHINE) / "job")
     except BuildError as error:
         heading, _, said = str(error).partition("\n")
         said = re.sub(

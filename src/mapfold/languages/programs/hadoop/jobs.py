@@ -4,7 +4,8 @@ import os
 import re
 import shutil
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from mapfold.storage.scratch import unique_path
 from mapfold.task.sinks import TextSink
 
 _FOLDER = ".mapfold"
+_SUCCESS = "_SUCCESS"
 _MOST_REDUCING_WORKERS = 256  # whose numbers take one byte
 # Opening a split takes as long as reading this many bytes.
 _SPLIT_COST = 1 << 20
@@ -50,13 +52,27 @@ def run_job(job: Submission, options: Options) -> Report:
         with driving(options) as driver:
             _archives(job, driver)
             return driver.report()
-    if os.path.lexists(path := local_path(folder)):  # Its output format has let that pass.
-        raise OutputExistsError(
-            f"{path!r} already exists, and adding a job's output to a folder is not supported"
-        )
-    with output_folder(path) as output, driving(options) as driver:
+    with (
+        _new_folder_for(local_path(folder)) as path,
+        output_folder(path) as output,
+        driving(options) as driver,
+    ):
         output.publish(_unpacked(_archives(job, driver), output.staging))
         return driver.report()
+
+
+@contextmanager
+def _new_folder_for(path: str) -> Iterator[str]:
+    """An output format may let its folder exist, as TeraSort's does with the `_partition.lst` in it."""
+    if not os.path.lexists(path):
+        yield path
+        return
+    if not os.path.isdir(path) or any(name[0] not in "_." or name == _SUCCESS for name in os.listdir(path)):
+        raise OutputExistsError(f"{path!r} already has output, and adding a job's to it is not supported")
+    yield (inner := unique_path(path, ".pending"))
+    for name in sorted(os.listdir(inner), key=_SUCCESS.__eq__):
+        os.rename(os.path.join(inner, name), os.path.join(path, name))
+    os.rmdir(inner)
 
 
 def _archives(job: Submission, driver: Driver) -> list[str]:

@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, urlencode
 
 from mapfold.errors import UsageError
 from mapfold.languages.programs.hadoop import java
+from mapfold.languages.programs.hadoop.class_path import hadoop_class_path
 from mapfold.languages.programs.hadoop.jobs import Submission
 
 # Runs a job, and gives its counters, or None if it failed.
@@ -20,7 +21,7 @@ def launch(jar: java.JobJar, arguments: Sequence[str], scratch: str, run: Runner
         arguments = [jar.main_class, *arguments]
     if not arguments:
         raise UsageError("name the main class after the jar, whose manifest names none")
-    executable, hadoop = java.jdk_tool("java"), java.hadoop_class_path()
+    executable, hadoop = java.jdk_tool("java"), hadoop_class_path(jar.class_path)
     class_path = [java.built_shims(hadoop), *hadoop, *jar.class_path]
     (requests, their_requests), (their_replies, replies) = os.pipe(), os.pipe()
     settings = {

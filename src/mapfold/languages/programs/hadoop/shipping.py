@@ -24,7 +24,16 @@ def shipped(files: Iterable[str], archives: Iterable[str], scratch: str) -> dict
             raise UsageError(f"two of the job's files have the name {name!r}: rename one with PATH#NAME")
         if is_archive:
             found[name] = _unpacked(path, unique_path(scratch, "archive"))
-    return found
+    return {**found, **_gathered_modules(found, scratch)}
+
+
+def _gathered_modules(files: dict[str, str], scratch: str) -> dict[str, str]:
+    """Python imports from beside a script's real file, not its link. So those from several folders are copied."""
+    modules = {name: path for name, path in files.items() if name.endswith(".py") and os.path.isfile(path)}
+    if len(set(map(os.path.dirname, modules.values()))) < 2:
+        return {}
+    os.mkdir(folder := unique_path(scratch, "modules"))
+    return {name: shutil.copy(path, os.path.join(folder, name)) for name, path in modules.items()}
 
 
 def _unpacked(archive: str, folder: str) -> str:

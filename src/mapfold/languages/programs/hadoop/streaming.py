@@ -25,6 +25,9 @@ _LIMITED = {
     r"textinputformat\.record\.delimiter": "",
     r"stream\.(map|reduce)\.(input|output)": "text",
     r"stream\.(recordreader\..*|\w+\.streamprocessor)|tmpfiles|tmparchives": "",
+    r"stream\.addenvironment|mapreduce\.input\.fileinputformat\.inputdir": "",
+    r"stream\.stderr\.reporter\.prefix": "reporter:",
+    r"(mapreduce\.)?aggregate\.max\.num\.unique\.values": "",
     r"mapreduce\.input\.linerecordreader\.line\.maxlength": "2147483647",
     r"mapreduce\.fileoutputcommitter\.marksuccessfuljobs": "true",
     r"mapred(uce)?\.(.*failures\.(max)?percent|.*skip\.max.*)": "0",
@@ -225,7 +228,7 @@ def _program(job: StreamingJob, command: str, flag: str, reads: Reads, writes: W
         borrows=os.getcwd(),
         environment=partial(_environment, job.properties, job.environment),
         timeout=job.properties.timeout,
-        checks_status=job.properties.flag("stream.non.zero.exit.is.failure", True),
+        success=0 if job.properties.flag("stream.non.zero.exit.is.failure", True) else None,
     )
 
 
@@ -234,7 +237,7 @@ def _environment(properties: Properties, given: Mapping[str, str], task: Assignm
     name = f"{properties['mapreduce.job.id'].removeprefix('job_')}_{'m' if is_map else 'r'}_{task.number:06}"
     own = {
         "mapreduce.task.id": f"task_{name}",
-        "mapreduce.task.attempt.id": f"attempt_{name}_0",
+        "mapreduce.task.attempt.id": f"attempt_{name}_{task.attempt}",
         "mapreduce.task.ismap": str(is_map).lower(),
         "mapreduce.task.partition": str(task.number),
         **(splitting.split_properties(task.split) if task.split else {}),

@@ -1,6 +1,7 @@
 """A WebMapReduce job as a plan."""
 
 import os
+from functools import partial
 from typing import Any
 
 from mapfold.api import saving
@@ -9,11 +10,11 @@ from mapfold.api.dataset import Dataset, derived
 from mapfold.api.job import JobInput, as_datasets
 from mapfold.engines.driver import Report
 from mapfold.errors import UsageError
-from mapfold.languages.programs.sources import DEFAULT_TIMEOUT, Source
+from mapfold.languages.programs.sources import DEFAULT_TIMEOUT, Source, checked_timeout
 from mapfold.languages.programs.wmr import pairs, python
-from mapfold.plan.chains import Link, chain, link
+from mapfold.plan.chains import Chain, Link, chain, link
 from mapfold.plan.inputs import Text
-from mapfold.plan.nodes import Map, Node, Reduce
+from mapfold.plan.nodes import Map, Node, PerTask, Reduce, Session
 from mapfold.plan.programs import Arrangement, KeyPart, Program, Reads
 from mapfold.storage.formats.lines import Lines
 
@@ -52,11 +53,9 @@ class WmrJob:
     ) -> None:
         self._is_numeric = choice("sort", sort, SORTS) == "numeric"
         self._partitions = 1 if one_reducer else None
-        if not timeout > 0:
-            raise UsageError(f"timeout must be more than zero seconds, not {timeout}")
         sources = _source(mapper, "mapper"), _source(reducer, "reducer")
         self._mapper, self._reducer = (
-            _loaded(source, role, timeout)
+            _loaded(source, role, checked_timeout(timeout))
             for source, role in zip(sources, ("mapper", "reducer"), strict=True)
         )
 
@@ -115,10 +114,15 @@ class WmrJob:
         of_ints = chain(link("value = map(str, value)"), *reducer_chain.links)
         if not isinstance(self._mapper, Program) and _is_combinable(of_ints.function()):
             mapped = self._mapped(parents, link("value = {0}(value)", pairs.as_int_if_digits), *self._ranking)
-            return Reduce((mapped,), of_ints, keyed=not as_lines)
-        return Reduce(
-            (self._mapped(parents, _VALUE_AS_TEXT, *self._ranking),), reducer_chain, keyed=not as_lines
-        )
+            return Reduce((mapped,), self._shared_out(of_ints), keyed=not as_lines, may_skip_keys=True)
+        mapped = self._mapped(parents, _VALUE_AS_TEXT, *self._ranking)
+        return Reduce((mapped,), self._shared_out(reducer_chain), keyed=not as_lines, may_skip_keys=True)
+
+    def _shared_out(self, reducer: Chain) -> Chain | PerTask:
+        if self._partitions is None:
+            return reducer
+        function = reducer.function()
+        return PerTask(partial(Session, None, function), function, "in one task", alone=True)
 
 
 _VALUE_AS_TEXT = link("value = str(value)")

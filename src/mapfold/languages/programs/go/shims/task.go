@@ -14,6 +14,7 @@ import (
 const (
 	block       = 1 << 16
 	endOfValues = 0xFFFFFFFF
+	finished    = 97 // the exit status that mapfold takes for success
 )
 
 var (
@@ -53,6 +54,7 @@ func Run(mapFile func(name, contents string), reduce func(key string, values []s
 		Emit(key, reduce(key, values))
 	}
 	flush()
+	os.Exit(finished)
 }
 
 func Emit(key, value string) {

@@ -70,8 +70,12 @@
   (eprintf "~a\n" (if (exn? failure) (exn-message failure) (format "raised ~e" failure)))
   (exit 1))
 
+;; A source that takes long to load is left to its tasks, which have a time limit.
+(define LOADING-SECONDS 3)
+
 (define (main role [only-loads #f])
   (define forms (read-forms))
+  (when only-loads (thread (lambda () (sleep LOADING-SECONDS) (exit 0))))
   (define words (flatten (map syntax->datum forms)))
   (define function (load-function (string->symbol role) forms))
   ;; The words that a program uses tell its flavour and its generation.
