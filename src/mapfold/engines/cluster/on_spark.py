@@ -27,6 +27,7 @@ from mapfold.storage.formats.extras import import_extra
 pyspark = import_extra("pyspark", "spark", "a Spark cluster")
 
 _ON_THIS_MACHINE = r"local[-\[].*|spark://(localhost|127\.[\d.]+):\d+"
+_LARGEST_INLINE = 128 << 10
 _MOST_SURVEYED = 256
 _SECONDS_TO_CONNECT = 10
 _UNWATCHED_TRIES = 4
@@ -40,6 +41,12 @@ class _Persisted:
         self.rdd = rdd.persist(pyspark.StorageLevel.DISK_ONLY)
         # A finalizer may run in the middle of another call to the JVM, so it only takes note.
         weakref.finalize(self, unused.append, rdd)
+
+
+class _Inline(NamedTuple):
+    """Stands for a broadcast whose value is small enough to go with every task, which is quicker."""
+
+    value: Any
 
 
 class _Partition(NamedTuple):
@@ -79,7 +86,7 @@ def _disk() -> str | None:
 
 
 def _carry_out(orders: Any, blobs: Any, reports: Any, index: int, records: Iterator[Any]) -> Iterator[Chunk]:
-    """Without broadcast `orders`, the partition holds its own. Otherwise it holds the pieces."""
+    """Without shared `orders`, the partition holds its own. Otherwise it holds the pieces."""
     order = orders.value[index] if orders else next(records)
     # A parcel that is made again for a later batch has no driver watching, which would retry it.
     is_watched = reports and pyspark.TaskContext.get().getLocalProperty(_BATCH) == str(reports.aid)
@@ -134,8 +141,13 @@ class OnSpark:
         return None
 
     def share(self, data: bytes) -> Any:
+        return self._shared(data, [data])
+
+    def _shared(self, value: object, contents: Iterable[bytes]) -> Any:
+        if sum(map(len, contents)) <= _LARGEST_INLINE:
+            return _Inline(value)
         with _explained():
-            return self._context.broadcast(data)
+            return self._context.broadcast(value)
 
     def prepare(self, jobs: Sequence[Job], reports: Any = None) -> Sequence[_Partition]:
         self.end_job("")
@@ -147,13 +159,13 @@ class OnSpark:
         with _explained():
             if requests:
                 cuts = [
-                    parcels.rdd.mapPartitionsWithIndex(partial(_cut, context.broadcast(table)))
+                    parcels.rdd.mapPartitionsWithIndex(partial(_cut, self._shared(table, table.values())))
                     for parcels, table in requests.items()
                 ]
                 inputs = (context.union(cuts) if cuts[1:] else cuts[0]).partitionBy(len(jobs), int)
             else:
                 inputs = context.parallelize(orders, len(orders))
-            work = partial(_carry_out, context.broadcast(orders) if requests else None, blobs, reports)
+            work = partial(_carry_out, self._shared(orders, orders) if requests else None, blobs, reports)
             parcels = _Persisted(inputs.mapPartitionsWithIndex(work).setName("mapfold"), self._unused)
         return [_Partition(parcels, number) for number in range(len(jobs))]
 
