@@ -135,6 +135,15 @@ def test_large_inputs_are_indexed_filtered_and_combined_natively(
         assert running.rows(query).save(tmp_path / "out").records == 9 + 50_000 + 3
 
 
+@pytest.mark.thorough
+def test_sides_that_prove_too_large_to_index_are_shuffled(tmp_path, monkeypatch):
+    monkeypatch.setattr(joins, "_WORTH_INDEXING", 0)
+    a, b, c = (numbers_in(tmp_path / str(size), "k", zip(range(size))) for size in (300, 200, 100))
+    side = Join("inner", b, c, compare("=", *b.columns, *c.columns))
+    rows = running.rows(Join("semi", a, side, compare("=", *a.columns, *b.columns)))
+    assert list(rows._stream(rows._options()._replace(broadcast_size=0))) == list(zip(range(100)))
+
+
 def test_nan_and_nested_values_are_keys():
     reals = values(DOUBLE, math.nan, 1.0, None, math.nan, -math.inf)
     assert (

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 from mapfold.engines.decisions import may_end_process, reason_to_stay
 from mapfold.plan.chains import link
 from mapfold.plan.composing import then
-from mapfold.plan.inputs import Records
+from mapfold.plan.inputs import Input, Records
 from mapfold.plan.nodes import Barrier, Index, Node, Stored
 from mapfold.plan.operations.joining import Transient
 from mapfold.plan.rules import rewritten
 from mapfold.plan.rules.keep_apart import keep_apart, sealed
 from mapfold.plan.stages import Stage, final_stage
-from mapfold.plan.walking import transformed
+from mapfold.plan.walking import nodes_of, transformed
 from mapfold.runtime.shapes import Shape, widened
 from mapfold.storage.records import Page, leading_pages
 from mapfold.storage.scratch import scratch_folder
@@ -79,7 +79,9 @@ class Storing:
         )
 
     def index_of(self, node: Node, values: Shape) -> Index | None:
-        if not self._can_index():
+        # If the pairs prove too many, the caller computes them again.
+        inputs = (each for each in nodes_of(node) if isinstance(each, Input))
+        if any(each.is_one_shot or isinstance(each, Transient) for each in inputs) or not self._can_index():
             return None
         from mapfold.task.native import choosing, index
 
