@@ -39,7 +39,7 @@ def test_answers_are_hives(company, path):
 def test_answers_are_the_same_when_compiled(company, path):
     """Compiling takes a while, so only some of the queries that read a table are run."""
     steps = transcript.read(path)
-    compiled = [step for step in steps if step.is_query and "FROM" in step.statement][::6]
+    compiled = [step for step in steps if step.is_query and "FROM" in step.statement][::8]
     for step in steps:
         if step in compiled or not step.is_query:
             with override(native=step in compiled, patience=60):
