@@ -247,6 +247,16 @@ def test_an_interrupt_stops_a_loop_that_catches_errors(store, monkeypatch):
         time.sleep(0.01)
 
 
+def test_a_modules_globals_are_its_own(store):
+    spoiling = "debug, pairs, math = nil setmetatable(_G, {__index = error})"
+    assert value_of(store, f"{spoiling} return map{{a = rec.raw}}") == {"a": b"hi"}
+
+
+def test_an_error_in_a_tail_call_names_its_function(store):
+    with pytest.raises(LuaError, match=r"^m\.lua:2: expected a map"):
+        results(store, f"{N} : reduce(merge)", helpers="function merge(a, b) return map.merge(a, b) end")
+
+
 def test_finalizers_are_refused(store):
     with pytest.raises(LuaError, match=r"m\.lua:1: __gc is not supported"):
         value_of(store, "setmetatable({}, {__gc = print})")

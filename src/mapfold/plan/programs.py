@@ -108,7 +108,7 @@ class Program(NamedTuple):
     from the driver's machine, itself included. A command's first word is sought there, and then on the PATH.
     A program that `stays` runs in the caller's folder instead, so it must name its files by their paths.
 
-    An exit status other than `success` fails the attempt, as do `timeout` seconds with no byte read or written.
+    An exit status other than `success` fails the attempt, as do `timeout` seconds without a byte moved.
     The error shows what `explain_failure` makes of its standard error, which is otherwise passed on.
     There, a line `reporter:counter:GROUP,NAME,AMOUNT` adds to the counter "GROUP,NAME".
     """

@@ -7,7 +7,8 @@ local values, streams, host = ...
 local debug, error, load, next, pcall, rawget, rawset, select = debug, error, load, next, pcall, rawget, rawset, select
 local setmetatable, tostring, lua_type, xpcall = setmetatable, tostring, type, xpcall
 local concat, pack, format, find = table.concat, table.pack, string.format, string.find
-local globals, coroutines = _G, {}
+-- Users' globals are not Lua's own, which these files and lupa rely on.
+local globals, coroutines = {}, {}
 for name, member in next, coroutine do coroutines[name] = member end
 
 local INSTRUCTIONS_PER_POLL, MOST_FRAMES = 1000000, 10
@@ -70,15 +71,15 @@ end
 
 -- What users' code sees
 
-local KEPT = [[_G _VERSION assert coroutine error getmetatable ipairs math next pairs rawequal rawget rawlen rawset
+local KEPT = [[_VERSION assert coroutine error getmetatable ipairs math next pairs rawequal rawget rawlen rawset
   select string table tonumber tostring utf8 collectgarbage]]
 local kept = { os = { clock = os.clock, date = os.date, difftime = os.difftime, time = os.time } }
-for name in KEPT:gmatch("%S+") do kept[name] = globals[name] end
+for name in KEPT:gmatch("%S+") do kept[name] = _G[name] end
 for name in ("map list bytes record Map List type"):gmatch("%S+") do kept[name] = values[name] end
-for name in next, globals do globals[name] = nil end
+for name in next, _G do _ENV[name] = kept[name] end
 for name, member in next, kept do globals[name] = member end
 
-globals.require, globals.unpack, string.dump = require, table.unpack, nil
+globals._G, globals.require, globals.unpack, string.dump = globals, require, table.unpack, nil
 local function sum(a, b) return a + b end
 math.sum = sum
 function math.product(a, b) return a * b end
@@ -125,13 +126,26 @@ end
 
 -- What Python calls
 
+-- Where the user's function that a stage calls is defined. A tail call from it leaves no frame of its own.
+local function called_by(stage)
+  for at = 1, debug.getinfo(stage, "u").nups do
+    local _, captured = debug.getupvalue(stage, at)
+    local origin = lua_type(captured) == "function" and debug.getinfo(captured, "S")
+    if origin and find(origin.source, "^@") then return origin.short_src .. ":" .. origin.linedefined end
+  end
+end
+
 -- The message, with the lines of users' modules that led to it.
 local function with_places(fault)
   local message, places = tostring(fault), {}
   for level = 2, 200 do
-    local frame = debug.getinfo(level, "Sl")
+    local frame = debug.getinfo(level, "Slf")
     if not frame or #places == MOST_FRAMES then break end
-    if find(frame.source, "^@") then places[#places + 1] = frame.short_src .. ":" .. frame.currentline end
+    if find(frame.source, "^@") then
+      places[#places + 1] = frame.short_src .. ":" .. frame.currentline
+    elseif not places[1] then
+      places[1] = called_by(frame.func)
+    end
   end
   message = message:gsub("^mapfold:%d+: ", "")
   if places[1] and not find(message, "^[^\n]-%.lua:%d+: ") then message = places[1] .. ": " .. message end

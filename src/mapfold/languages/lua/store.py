@@ -67,8 +67,8 @@ class RecordStore:
     ) -> int:
         """`put` all of these dicts, or of a JSON Lines or CSV file, or else none. Gives their number.
 
-        `key` names the bin that is also the key. Without it, the field "PK" is the key, or if the first record has
-        none, each gets the next number. The records stream.
+        `key` names the bin that is also the key. Without it, the field "PK" is the key, or if the
+        first record has none, each gets the next number. The records stream.
         """
         target, origin = SetName.parsed(set), ""
         if isinstance(records, str | os.PathLike):

@@ -4,6 +4,7 @@
 -- Lua. Whatever else it needs is kept under a key that users have no name for.
 
 local error, next, rawget, rawset, select, setmetatable, tostring = error, next, rawget, rawset, select, setmetatable, tostring
+local pcall = pcall
 local lua_type, metatable_of, sort, move, concat, to_integer = type, debug.getmetatable, table.sort, table.move, table.concat, math.tointeger
 
 local SIZE, METADATA = {}, {}

@@ -28,7 +28,7 @@ def shipped(files: Iterable[str], archives: Iterable[str], scratch: str) -> dict
 
 
 def _gathered_modules(files: dict[str, str], scratch: str) -> dict[str, str]:
-    """Python imports from beside a script's real file, not its link. So those from several folders are copied."""
+    """Python imports from beside a script's real file, so modules from several folders are copied to one."""
     modules = {name: path for name, path in files.items() if name.endswith(".py") and os.path.isfile(path)}
     if len(set(map(os.path.dirname, modules.values()))) < 2:
         return {}

@@ -66,7 +66,9 @@ public final class Worker {
         List<String> absolute = new ArrayList<>();
         for (String name : paths.split("/")) {
           absolute.add(Paths.get(name).toAbsolutePath().toString());
+          TaskFiles.cached.add(name);
         }
+        job.set("fs.file.impl", TaskFiles.class.getName());
         job.set("mapreduce.job.cache.local." + kind, String.join(",", absolute));
       }
     }
