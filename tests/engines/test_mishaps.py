@@ -96,6 +96,25 @@ def test_an_input_that_changes(tmp_path, on_any_tier, change, name):
     assert set(os.listdir(tmp_path)) <= {name}
 
 
+@pytest.mark.parametrize("mode", ["w", "a"])
+def test_an_input_may_grow_but_not_be_rewritten(tmp_path, scratch, mode):
+    path = tmp_path / "in"
+    path.write_text(f"{'old':999}\n" * 600)
+
+    def first_word(line):
+        if path.stat().st_size == 600_000:
+            with path.open(mode) as file:
+                file.write(f"{'new':999}\n" * 700)
+        return line.split()[0]
+
+    with mapfold.settings(native=False, workers=1):
+        if mode == "a":
+            assert list(mapfold.read_text(path).map(first_word)) == ["old"] * 600
+        else:
+            with pytest.raises(mapfold.MapfoldError, match="in was rewritten"):
+                list(mapfold.read_text(path).map(first_word))
+
+
 WAITING_JOB = """
 import os, time, mapfold
 def mapper(key, value):

@@ -25,6 +25,7 @@ _LIST_HEADER_SIZE = 5
 _MAX_PLAIN_DEPTH = 32
 _STREAMED_SIZE = 64 << 10
 _SAMPLE_SIZE = 1 << 20
+_BATCH_SIZE = 4 << 20
 _MEASURED_ONE_IN = 16
 
 
@@ -211,6 +212,15 @@ def rough_size(value: Any, depth: int = 3) -> int:
     else:
         parts = (value if isinstance(value, dict) else getattr(value, "__dict__", {})).values()
     return size + sum(rough_size(part, depth - 1) for part in parts)
+
+
+def batch_length(sample: Iterable[Any], most: int) -> int:
+    """How many records like these to hold together.
+
+    >>> batch_length([1, "small"], 1000), batch_length([1, "x" * 10**6], 1000)
+    (1000, 5)
+    """
+    return min(most, _BATCH_SIZE // max(1, *map(rough_size, sample)) + 1)
 
 
 def has_pickles(stored: Sequence[object]) -> bool:

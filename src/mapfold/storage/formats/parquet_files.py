@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from enum import Enum
-from itertools import groupby
+from itertools import groupby, zip_longest
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -15,9 +15,10 @@ from mapfold.storage.formats.row_files import Names, Part, RowFile, named_member
 from mapfold.storage.formatting import format_field, stand_in
 from mapfold.storage.locations import Outgoing
 from mapfold.storage.scratch import unique_path
-from mapfold.storage.values import ATOMS
+from mapfold.storage.values import ATOMS, batch_length
 
 _ROWS_AT_ONCE = 2048
+_MEASURED_ONE_IN = 32
 _GROUP_BYTES = 16 << 20
 
 
@@ -41,6 +42,7 @@ class ParquetFile(RowFile):
         self._folder, self._compression = folder, compression
         self._names: Names = ()
         self._rows: list[list[Any]] = []
+        self._most_rows = _ROWS_AT_ONCE
         self._group: list[Any] = []
         self._held = 0
         self._schema: Any = None
@@ -49,10 +51,17 @@ class ParquetFile(RowFile):
         self._classes: Classes = set()
 
     def write_row(self, names: Names, fields: Sequence[Any]) -> None:
-        if names != self._names or len(self._rows) == _ROWS_AT_ONCE:
+        if not names:
+            raise BadPairError("Parquet cannot hold a row with no columns")
+        if names != self._names:
+            self._names = tuple(dict.fromkeys(self._names + names))
+            fields = list(map(dict(zip(names, fields, strict=True)).get, self._names))
+        row = [field if type(field) in ATOMS else _plain(field) for field in fields]
+        if len(self._rows) % _MEASURED_ONE_IN == 0:
+            self._most_rows = batch_length([row], self._most_rows)
+        self._rows.append(row)
+        if len(self._rows) >= self._most_rows:
             self._convert_rows()
-            self._names = names
-        self._rows.append([field if type(field) in ATOMS else _plain(field) for field in fields])
 
     def finish(self) -> list[Part]:
         self._convert_rows()
@@ -62,14 +71,12 @@ class ParquetFile(RowFile):
     def _convert_rows(self) -> None:
         if not self._rows:
             return
-        if not self._names:
-            raise BadPairError("Parquet cannot hold a row with no columns")
         arrow, columns = import_pyarrow(), {}
-        for name, values in zip(self._names, zip(*self._rows, strict=True), strict=True):
+        for name, values in zip(self._names, zip_longest(*self._rows), strict=True):
             self._classes.update(_classes_in(str(name), values))
             with _explained(f"the column {name!r}"):
                 columns[str(name)] = arrow.array(values)
-        self._rows.clear()
+        self._rows, self._names, self._most_rows = [], (), _ROWS_AT_ONCE
         table = arrow.table(columns)
         schema = _unified([table.schema] if self._schema is None else [self._schema, table.schema])
         if schema != self._schema:

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,8 +12,10 @@ from mapfold.storage.formats.tables import Rows, Table, chosen_columns
 from mapfold.storage.paths import File
 from mapfold.storage.records import RecordFile
 from mapfold.storage.scratch import unique_path
+from mapfold.storage.values import batch_length
 
 _ROWS_AT_ONCE = 1024
+_SAMPLED_BATCHES = 6
 _ROWID = "_rowid_"
 
 
@@ -49,10 +52,15 @@ class _RowidTable(Table):
             f"SELECT {selected} FROM {_quoted(self._table)} WHERE {_ROWID} BETWEEN ? AND ? ORDER BY {_ROWID}"
         )
         with _connected(self._file) as database:
-            cursor = database.execute(query, (start, end - 1))
-            while rows := cursor.fetchmany(_ROWS_AT_ONCE):
+            cursor, count = database.execute(query, (start, end - 1)), 1
+            while rows := cursor.fetchmany(count):
+                count = batch_length([rows[0], rows[-1]], min(4 * count, _ROWS_AT_ONCE))
                 values = [dict(zip(self.columns, row, strict=False)) for row in rows]
                 yield Rows([row[-1] for row in rows], values)
+
+    def sample(self) -> list[Any]:
+        batches = islice(self.read(self.start, self.end), _SAMPLED_BATCHES)
+        return [row for rows in batches for row in rows.values]
 
     def place(self, position: int) -> str:
         return f"{self.name}, table {self._table}, rowid {position}"

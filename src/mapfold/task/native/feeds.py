@@ -13,7 +13,7 @@ from mapfold.storage import meter
 from mapfold.storage.formats.tables import Rows
 from mapfold.storage.scratch import read_range
 from mapfold.storage.text import Block, BlockReader, in_turn
-from mapfold.storage.values import NotFlat, dump_items, flattened, load_items
+from mapfold.storage.values import NotFlat, batch_length, dump_items, flattened, load_items
 from mapfold.task.native.merge import Merge
 from mapfold.task.sources import (
     PAIRS,
@@ -33,6 +33,7 @@ from mapfold.task.sources import (
 
 _RECORDS_AT_ONCE = 4096
 _BYTES_AT_ONCE = 1 << 20
+_MEASURED_ONE_IN = 128
 
 
 class Single(NamedTuple):
@@ -131,6 +132,7 @@ def _values(source: MemorySource) -> Feed:
 
     start, count, size = 0, 1, source.size
     while start < len(source.records):
+        count = batch_length(source.records[start : start + count : _MEASURED_ONE_IN], count)
         stream = BytesIO(_marshalled(list(source.records[start : start + count])))
         data = _padded(stream.getvalue())
         base = address_of(data)
