@@ -88,6 +88,11 @@ def output_folder(path: str, overwrite: bool = False) -> Iterator[Output]:
         yield output
 
 
+def settle(path: str) -> None:
+    """Undo a killed commit now. It is for a job that must list its own output before it begins to write."""
+    _destination_of(path).version()
+
+
 def _destination_of(path: str) -> Destination:
     if is_url(path):
         from mapfold.storage.remote.stores import destination_at

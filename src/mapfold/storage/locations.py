@@ -5,10 +5,13 @@ The URLs that these give are `Listed`, so asking about them again makes no reque
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from io import FileIO, RawIOBase
 from typing import TypeVar
 
 from mapfold.errors import MissingInputError
+from mapfold.storage.allowance import allowance
+from mapfold.storage.scratch import scratch_folder
 from mapfold.storage.urls import Listed, Url, checked, is_url
 
 Item = TypeVar("Item")
@@ -91,7 +94,7 @@ def open_bytes(path: str, ahead_to: int | None = None) -> RawIOBase:
 def fetched_ahead(items: Sequence[Item], place: Callable[[Item], tuple[str, int]]) -> Iterable[Item]:
     """The items, each of which is about to be read from a `place`: a path and an offset, or -1 for its end.
 
-    Those bytes of the next few URLs are fetched side by side, so that many small files do not each cost a wait.
+    Those bytes of the next few URLs are fetched side by side, so that small files do not each cost a wait.
     """
     if len(items) < 2 or not any(isinstance(place(item)[0], Listed) for item in items):
         return items
@@ -100,17 +103,32 @@ def fetched_ahead(items: Sequence[Item], place: Callable[[Item], tuple[str, int]
     return reading.fetched_ahead(items, place)
 
 
+@contextmanager
+def local_copy(path: str) -> Iterator[str]:
+    """For code that needs a real file: a URL is copied, under its own name, until the block ends."""
+    if not is_url(path):
+        yield path
+        return
+    import shutil
+
+    with scratch_folder(allowance().scratch) as folder:
+        with (
+            open_bytes(path) as stream,
+            open(copy := os.path.join(folder, os.path.basename(path)), "xb") as file,
+        ):
+            shutil.copyfileobj(stream, file, 1 << 20)
+        yield copy
+
+
 class Outgoing:
-    """A new file at `path`. Write to `local`, and then `send` it: a URL's bytes wait in the scratch folder."""
+    """A new file at `path`. Write to `local`, and then `send` it. A URL's bytes wait in scratch."""
 
     def __init__(self, path: str) -> None:
         self.path = self.local = path
         if is_url(path):
             from tempfile import NamedTemporaryFile
 
-            from mapfold.storage.allowance import allowance
-
-            self._spool = NamedTemporaryFile(prefix="outgoing-", dir=allowance().scratch or None)
+            self._spool = NamedTemporaryFile(prefix="outgoing-", dir=allowance().scratch)
             self.local = self._spool.name
 
     def send(self) -> str:

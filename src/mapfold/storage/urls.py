@@ -32,7 +32,7 @@ class Url(NamedTuple):
 
 
 class Listed(str):
-    """A URL with what a listing said of it, so that nobody need ask again. It is read only as that version."""
+    """A URL with what a listing said of it, so that nobody asks again. It is read only as that version."""
 
     size: int
     version: str
@@ -55,7 +55,7 @@ def is_url(path: str) -> bool:
 def checked(path: str) -> str:
     """Refuses a URL that cannot be used, without repeating it.
 
-    A job's paths are shown in plans and errors and sent to workers, so one that holds a secret goes no further.
+    Paths are shown in plans and errors and sent to workers, so one that holds a secret goes no further.
     """
     if not is_url(path) or isinstance(path, Listed):
         return path

@@ -19,7 +19,7 @@ _LOOKS_PER_LEASE = 60
 
 
 class Claim:
-    """The right to carry out, or to undo, one `job`'s commit. `over` is the version of a dead holder's claim."""
+    """The right to carry out or undo one `job`'s commit. `over` is the version of a dead holder's claim."""
 
     def __init__(self, store: S3, key: str, job: str, over: str | None = None) -> None:
         self.job = job
@@ -30,19 +30,20 @@ class Claim:
     def renew(self) -> None:
         """Take it, or keep it for another lease. Raises `Conflict` if it is somebody else's."""
         with self._lock:
+            self._beat += 1
+            text = b"%s%d" % (self._holder, self._beat)
             while True:
-                self._beat += 1
                 condition = {"IfMatch": self._version} if self._version else {"IfNoneMatch": "*"}
                 with suppress(Conflict, FileNotFoundError):
-                    self._version = self._store.put(
-                        self._key, b"%s%d" % (self._holder, self._beat), **condition
-                    )
+                    self._version = self._store.put(self._key, text, **condition)
                     return
-                # A write whose answer was lost conflicts with its own repeat.
+                # A write whose answer was lost, this one or an earlier, conflicts with those that follow.
                 found = self._store.get(self._key)
                 if found is None or not found[0].startswith(self._holder) or found[1] == self._version:
                     raise Conflict(f"another job is committing beside {self._store.url(self._key)}")
                 self._version = found[1]
+                if found[0] == text:
+                    return
 
     @contextmanager
     def kept(self) -> Iterator[None]:

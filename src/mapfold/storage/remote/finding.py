@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 
-from mapfold.errors import BadInputError, InputChangedError, MissingInputError
+from mapfold.errors import BadInputError, InputChangedError
 from mapfold.storage.remote.layout import CLAIM, SUCCESS, WORK, published_version
 from mapfold.storage.remote.s3 import S3
 from mapfold.storage.remote.store import AccessError, Lister, Store, inside, key_of, name_of
@@ -40,17 +40,14 @@ def matching(pattern: str, recursive: bool) -> list[Listed]:
 
 def files_under(url: str, hides: Hides) -> list[Listed]:
     found = status(url)
-    if found is None or not found.is_folder:
-        return [found] if found else []
+    if found and not found.is_folder:
+        return [found]
     store, folder = located(url)
+    if found is None:
+        _state(store, folder)  # A commit may have taken the old parts away, and not yet brought the new.
+        return []
     with _finished(store, folder):
-        lister = store.lister(folder)
-        files = list(_walk([found], lister, hides))
-    if not files and isinstance(store, S3) and list(map(name_of, lister(folder))) == [WORK]:
-        raise MissingInputError(
-            f"no such file or folder: {url!r}. A job began to write it, and has not finished"
-        )
-    return files
+        return list(_walk([found], store.lister(folder), hides))
 
 
 def files_matching(pattern: str, hides: Hides) -> list[Listed] | None:

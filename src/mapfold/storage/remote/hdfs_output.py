@@ -44,7 +44,8 @@ class HdfsFolder:
     def publish(self, staging: str, names: Mapping[str, str], replacing: object) -> bool:
         store, ready = self._store, f"{self._work}/ready/{self._name}"
         try:
-            is_there = self._gather(names, ready)
+            self._gather(names, ready)
+            is_there = replacing is not None or self.contents() == []
             # Any other job that has begun is about to lose, if it is still running.
             losers = [each for each in store.children(self._parent) if name_of(each).startswith(self._stem)]
             if not (self._replace(ready, replacing) if is_there else store.rename(ready, self._folder)):
@@ -57,35 +58,37 @@ class HdfsFolder:
             for_each(store.remove, map(key_of, losers))
         return True
 
-    def _gather(self, names: Mapping[str, str], ready: str) -> bool:
-        """Put the parts that count in a folder that no task knows. Says whether the output exists."""
+    def _gather(self, names: Mapping[str, str], ready: str) -> None:
+        """Put the parts that count in a folder that no task knows."""
 
         def move(part: str) -> None:
             if not store.rename(key_of(part), f"{ready}/{names[part]}"):
                 raise StoreError(f"the part {part} vanished before it was committed")
 
         store = self._store
-        is_there = store.status(self._folder) is not None
-        store.make_folder(ready, like=self._folder if is_there else None)
+        store.make_folder(ready, like=self._work)
         for_each(
             store.make_folder, {f"{ready}/{name}".rpartition("/")[0] for name in names.values()} - {ready}
         )
         for_each(move, names)
         store.upload(os.devnull, f"{ready}/{SUCCESS}")
-        return is_there
 
     def _replace(self, ready: str, replacing: object) -> bool:
-        # Between the renames the old output is the only one, so its name is not one that jobs tidy away.
-        store, aside = self._store, inside(self._parent, f".{self._name}.replaced-{self._job}")
-        if self.version() != replacing:
-            return False
-        is_published = False
+        """All jobs that would replace one version move it to one name, so only the first can."""
+        store = self._store
+        holder = inside(self._parent, f".{self._name}.replaced-{replacing or self._job}")
+        aside = f"{holder}/old/{self._name}"
+        store.make_folder(f"{holder}/old")
+        is_moved = is_published = False
         try:
-            if store.rename(self._folder, aside) and self._version_of(aside) == replacing:
+            is_moved = self.version() == replacing and store.rename(self._folder, aside)
+            if is_moved and self._version_of(aside) == replacing:
                 is_published = store.rename(ready, self._folder)
         finally:
-            if is_published or (not store.rename(aside, self._folder) and self.version() is not None):
-                store.remove(aside)
+            # Between the renames the old output is the only one, so it stays until some output is in place.
+            is_put_back = is_moved and not is_published and store.rename(aside, self._folder)
+            if is_put_back or self.version() not in (None, replacing):
+                store.remove(holder)
         return is_published
 
     def _version_of(self, folder: str) -> object:

@@ -2,9 +2,9 @@
 
 from mapfold.storage.commit import SUCCESS as SUCCESS
 from mapfold.storage.remote.s3 import S3
+from mapfold.storage.remote.s3 import WORK as WORK
 from mapfold.storage.remote.store import inside
 
-WORK = ".mapfold"
 CLAIM = "claim"
 
 # `_SUCCESS` is empty, as readers expect, so its metadata tells one from another.

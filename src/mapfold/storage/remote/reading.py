@@ -33,7 +33,7 @@ _waiting: dict[tuple[str, str], _Piece] = {}
 
 
 class RangeReader(RawIOBase):
-    """Pieces grow while the reader moves steadily on, or steadily back, as one that seeks a row's start does."""
+    """Pieces grow while the reader moves steadily on, or back, as one that seeks a row's start does."""
 
     def __init__(self, file: Listed, ahead_to: int | None = None) -> None:
         self._pool: Pool | None = None

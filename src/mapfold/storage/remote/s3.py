@@ -25,6 +25,9 @@ from mapfold.storage.remote.store import (
 from mapfold.storage.remote.threads import EventLoop
 from mapfold.storage.urls import Listed, Url
 
+# Where jobs keep their own objects, inside an output folder.
+WORK = ".mapfold"
+
 _PAGE = 1000
 _MOST_UPLOAD_PARTS = 10_000
 _UPLOAD_PART = 8 << 20
@@ -60,11 +63,19 @@ class S3(Store):
 
     def status(self, key: str) -> Listed | None:
         head = self.head(key) if key else None
-        if not (head and head["ContentLength"]):
-            pages = self._pages(inside(key, ""), MaxKeys=1)
-            if any(page.get("Contents") for page in pages) or not key:
-                return Listed(self.url(key), is_folder=True)
+        if not (head and head["ContentLength"]) and (self._holds_anything(key) or not key):
+            return Listed(self.url(key), is_folder=True)
         return None if head is None else Listed(self.url(key), head["ContentLength"], head["ETag"])
+
+    def _holds_anything(self, folder: str) -> bool:
+        """Staged parts do not count, so an output is absent until its commit begins."""
+        start, work, past_work = (inside(folder, name) for name in ("", f"{WORK}/", f"{WORK}0"))
+        for options in ({}, {"StartAfter": past_work}):
+            pages = self._pages(start, MaxKeys=1, **options)
+            first = next((each["Key"] for page in pages for each in page.get("Contents", ())), None)
+            if first is None or not first.startswith(work):
+                return first is not None
+        return False
 
     def head(self, key: str) -> dict[str, Any] | None:
         with suppress(FileNotFoundError):

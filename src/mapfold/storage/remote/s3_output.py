@@ -9,7 +9,7 @@ Tasks upload parts to `.mapfold/JOB/new/` inside it. To commit, the driver
 5. gives up the claim, and deletes the rest.
 
 So the parts are whole whenever `_SUCCESS` is there, and readers refuse a folder that has a claim without it.
-A commit that stops between 3 and 4's end is undone: by its own driver, or else by the next job that writes the
+A commit that stops short of that is undone: by its own driver, or else by the next job that writes the
 folder. That job first deletes `new/`, so a driver that was only stalled has nothing left to copy.
 """
 

@@ -1,12 +1,12 @@
 """What every remote store does, and how its requests are retried and their failures reported."""
 
 import logging
-import time
 from collections.abc import Callable
 from random import SystemRandom
 from typing import TypeVar
 
 from mapfold.errors import InputChangedError, MapfoldError, MissingInputError
+from mapfold.storage.remote.threads import paused
 from mapfold.storage.urls import Listed, Url, redacted
 
 Answer = TypeVar("Answer")
@@ -72,7 +72,8 @@ class Store:
             if pause is None:
                 raise failure
             logging.getLogger("mapfold").info("%s. Trying again", failure)
-            time.sleep(pause * SystemRandom().uniform(0.5, 1))
+            if not paused(pause * SystemRandom().uniform(0.5, 1)):
+                raise failure
 
     def _explained(self, what: str, error: Exception) -> OSError:
         cause = error.strerror if isinstance(error, OSError) and isinstance(error.strerror, str) else error

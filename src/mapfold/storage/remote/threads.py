@@ -18,25 +18,38 @@ Answer = TypeVar("Answer")
 
 AT_ONCE = 16
 
+_this_thread = threading.local()
+
 
 class Pool(ThreadPoolExecutor):
     def __init__(self, size: int) -> None:
         self._started: list[int] = []
-        super().__init__(size, "mapfold-io", lambda: self._started.append(threading.get_native_id()))
+        self._is_ending = threading.Event()
+        super().__init__(size, "mapfold-io", self._enter_thread)
+
+    def _enter_thread(self) -> None:
+        self._started.append(threading.get_native_id())
+        _this_thread.is_ending = self._is_ending
 
     def __exit__(self, *failure: object) -> None:
         self.end()
 
     def end(self) -> None:
         """Drop the work that has not begun, and wait for the rest."""
+        self._is_ending.set()
         # The garbage collector may close a reader from any thread.
-        is_outside = threading.current_thread().name.partition("_")[0] != "mapfold-io"
+        is_outside = not hasattr(_this_thread, "is_ending")
         self.shutdown(wait=is_outside, cancel_futures=True)
         # The system counts a thread for a moment after Python has joined it.
         deadline = time.monotonic() + is_outside
         for number in self._started:
             while os.path.exists(f"/proc/self/task/{number}") and time.monotonic() < deadline:
                 time.sleep(0.0001)
+
+
+def paused(seconds: float) -> bool:
+    """False, and at once, if nobody wants this thread's work any more."""
+    return not getattr(_this_thread, "is_ending", threading.Event()).wait(seconds)
 
 
 def for_each(action: Callable[[Item], object], items: Iterable[Item]) -> None:

@@ -11,7 +11,7 @@ from mapfold.languages.hive.namespace import Namespace
 from mapfold.languages.hive.syntax import statements as s
 from mapfold.languages.hive.tables import Table
 from mapfold.languages.hive.warehouse.changes import Change
-from mapfold.languages.hive.warehouse.folders import local_path
+from mapfold.languages.hive.warehouse.folders import location_of
 
 
 def _put(change: Change, table: Table) -> None:
@@ -77,7 +77,7 @@ def _set_properties(namespace: Namespace, change: Change, table: Table, statemen
 
 
 def _set_location(namespace: Namespace, change: Change, table: Table, statement: s.SetLocation) -> None:
-    location, known = local_path(statement.location), change.catalogue.partitions(table)
+    location, known = location_of(statement.location), change.catalogue.partitions(table)
     if statement.partition:
         name = partitions.partition_name(
             table, partitions.static_values(namespace, table, statement.partition)

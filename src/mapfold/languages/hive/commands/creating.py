@@ -19,11 +19,12 @@ from mapfold.languages.hive.planning.scopes import Entry, Scope
 from mapfold.languages.hive.syntax import statements as s
 from mapfold.languages.hive.tables import Database, Field, Storage, Table
 from mapfold.languages.hive.warehouse.changes import Change
-from mapfold.languages.hive.warehouse.folders import is_within, local_path, visible_entries
+from mapfold.languages.hive.warehouse.folders import is_within, local_path, location_of, visible_entries
 from mapfold.languages.relational.datatypes import ANY, STRING, VOID, DataType
 from mapfold.languages.relational.expressions import Column, Expression
 from mapfold.languages.relational.relations import Relation, project
 from mapfold.languages.relational.trees import substituted
+from mapfold.storage.locations import exists
 
 
 def require_plain(name: s.Name) -> None:
@@ -85,7 +86,7 @@ def create_table(namespace: Namespace, statement: s.CreateTable) -> None:
         table = _declared(namespace, statement, database.name, home)
         if statement.query is None:
             change.edits += change.catalogue.put_table(table := checked(table))
-            if not os.path.exists(table.location):
+            if not exists(table.location):
                 if statement.location and statement.is_external:
                     logging.getLogger("mapfold").warning(
                         "%s did not exist, so %s is empty", table.location, table.name
@@ -118,7 +119,7 @@ def _declared(namespace: Namespace, statement: s.CreateTable, database: str, hom
         statement.storage or model.storage,
         os.path.join(home, statement.table.name)
         if statement.location is None
-        else local_path(statement.location),
+        else location_of(statement.location),
         properties,
         statement.comment,
         finds_partitions=bool(keys and statement.location) and "discover.partitions" not in properties,

@@ -1,6 +1,5 @@
 """INSERT and LOAD DATA."""
 
-import glob
 import os
 import shutil
 from contextlib import ExitStack, suppress
@@ -19,10 +18,13 @@ from mapfold.languages.hive.planning.queries import Planner
 from mapfold.languages.hive.syntax import statements as s
 from mapfold.languages.hive.tables import Field, Table
 from mapfold.languages.hive.warehouse.changes import Change
-from mapfold.languages.hive.warehouse.folders import is_hidden, is_within, local_path, visible_entries
+from mapfold.languages.hive.warehouse.folders import is_hidden, is_within, location_of, visible_entries
 from mapfold.languages.hive.warehouse.warehouse import Warehouse
 from mapfold.languages.relational.expressions import Expression
 from mapfold.languages.relational.relations import Relation, project
+from mapfold.storage.commit import settle
+from mapfold.storage.locations import is_folder, matching, open_bytes
+from mapfold.storage.urls import is_url
 
 Target = s.IntoTable | s.IntoDirectory
 
@@ -36,7 +38,8 @@ def insert(namespace: Namespace, statement: s.Insert) -> None:
             _planned(namespace, changes[home], *branch)
             for home, branch in zip(homes, statement.branches, strict=True)
         ]
-        for destination, rows in filter(None, jobs):
+        # A URL changes as soon as it is written, so it waits for whatever could still fail.
+        for destination, rows in sorted(filter(None, jobs), key=lambda job: is_url(job[0].table.location)):
             write_rows(namespace, destination, rows)
 
 
@@ -61,7 +64,7 @@ def _planned(
     if isinstance(target, s.IntoDirectory):
         rows = planner.query(query)
         fields = tuple(Field(column.name, column.type) for column in rows.columns)
-        table = Table("", "", "external", fields, storage=target.storage, location=local_path(target.path))
+        table = Table("", "", "external", fields, storage=target.storage, location=location_of(target.path))
         require_readable(table._replace(columns=()))
         return Destination(change, table, {}, {}, overwrites=True), rows
     destination = _destination(namespace, change, target)
@@ -75,6 +78,8 @@ def _planned(
     )
     if len(fields) > len(table.columns):
         _require_dynamic_partitions(namespace, has_static=bool(static))
+    elif is_url(folder := destination.folder_of(partition_name(table, static))):
+        settle(folder)
     given = [_field_named(fields, name) for name in target.columns] or list(fields)
     with blaming(query):
         is_values = isinstance(query, exp.Values)
@@ -112,41 +117,39 @@ def load(namespace: Namespace, statement: s.Load) -> None:
         destination = _destination(namespace, change, statement.target)
         name = partition_name(destination.table, destination.static)
         folder, files = destination.folder_of(name), _files_to_load(statement.path)
+        is_moved = not (statement.is_local or is_url(statement.path))
         destination.prepare([name])
         for file in files:
-            _require_loadable(file, destination.table, folder, statement.is_local)
+            _require_loadable(file, destination.table, folder, not is_moved)
             staged = change.staging_path(folder)
-            if not statement.is_local:
+            if is_moved:
                 with suppress(OSError):
                     os.link(os.path.realpath(file), staged)
             if not os.path.exists(staged):
-                shutil.copyfile(file, staged)
+                with open_bytes(file) as stream, open(staged, "xb") as copy:
+                    shutil.copyfileobj(stream, copy, 1 << 20)
             change.add(
                 staged, os.path.join(folder, _free_name(os.path.basename(file), change.names_in(folder)))
             )
-    for file in () if statement.is_local else files:
+    for file in files if is_moved else ():
         os.remove(file)
 
 
 def _files_to_load(given: str) -> list[str]:
-    path = local_path(given)
-    matches = (
-        [path]
-        if os.path.exists(path)
-        else [each for each in sorted(glob.glob(path)) if not is_hidden(os.path.basename(each))]
-    )
-    files = [file for each in matches for file in (visible_entries(each) if os.path.isdir(each) else [each])]
+    path = location_of(given)
+    matches = [each for each in matching(path) if each == path or not is_hidden(os.path.basename(each))]
+    files = [file for each in matches for file in (visible_entries(each) if is_folder(each) else [each])]
     if not files:
         raise StatementError(f"no file matches {given!r}")
     return files
 
 
 def _require_loadable(file: str, table: Table, folder: str, is_copied: bool) -> None:
-    if not os.path.isfile(file):
+    if is_folder(file) or not (is_url(file) or os.path.isfile(file)):
         raise StatementError(f"{file} is not a file: LOAD DATA takes files, or a folder of them")
     if not is_copied and is_within(os.path.realpath(file), os.path.realpath(folder)):
         raise StatementError(f"{file} is already in {table.name}")
-    with open(file, "rb") as stream:
+    with open_bytes(file) as stream:
         start = stream.read(4)
     if start and (start == b"PAR1") != (table.storage.format == "parquet"):
         raise StatementError(

@@ -17,9 +17,10 @@ from mapfold.languages.hive.planning.scopes import Scope
 from mapfold.languages.hive.syntax import statements as s
 from mapfold.languages.hive.tables import Table
 from mapfold.languages.hive.warehouse.changes import Change
-from mapfold.languages.hive.warehouse.folders import local_path
+from mapfold.languages.hive.warehouse.folders import location_of, under
 from mapfold.languages.hive.warehouse.warehouse import found_partitions
 from mapfold.languages.relational.expressions import Literal
+from mapfold.storage.locations import exists
 
 
 def _term_value(namespace: Namespace, table: Table, term: s.PartitionTerm) -> Literal | None:
@@ -99,7 +100,7 @@ def add_partitions(namespace: Namespace, change: Change, table: Table, statement
         name = partition_name(table, static_values(namespace, table, partition))
         if name not in known:
             added[name] = os.path.join(table.location, name) if location is None else _place(table, location)
-            if not os.path.exists(added[name]):
+            if not exists(added[name]):
                 change.make_folder(added[name])
         elif not statement.if_not_exists:
             raise StatementError(f"the partition {name} already exists", partition[0].offset)
@@ -108,12 +109,8 @@ def add_partitions(namespace: Namespace, change: Change, table: Table, statement
 
 def _place(table: Table, location: str) -> str:
     """To Hive a relative path is under the table's. Failing that, it is where any other path would be."""
-    under = os.path.normpath(os.path.join(table.location, location))
-    return (
-        local_path(location)
-        if ":/" in location or (os.path.exists(location) and not os.path.exists(under))
-        else under
-    )
+    below = under(table.location, location)
+    return location_of(location) if ":/" in location or (exists(location) and not exists(below)) else below
 
 
 def drop_partitions(namespace: Namespace, change: Change, table: Table, statement: s.DropPartitions) -> None:
@@ -140,7 +137,7 @@ def repair(namespace: Namespace, change: Change, table: Table, statement: s.Repa
             {name: folder for name, folder in found_partitions(table).items() if name not in known},
         )
     for name, folder in known.items():
-        if statement.drops and not os.path.exists(folder):
+        if statement.drops and not exists(folder):
             change.edits += change.catalogue.delete(
                 "partitions", database=table.database, table_name=table.name, name=name
             )

@@ -15,12 +15,13 @@ from mapfold.languages.hive.library.delimited import folder_name
 from mapfold.languages.hive.namespace import Namespace
 from mapfold.languages.hive.tables import Table
 from mapfold.languages.hive.warehouse.changes import Change
-from mapfold.languages.hive.warehouse.folders import data_files, partitions_under
+from mapfold.languages.hive.warehouse.folders import data_files, partitions_under, under
 from mapfold.languages.relational import running
 from mapfold.languages.relational.datatypes import STRING
 from mapfold.languages.relational.expressions import Expression, Literal, call
 from mapfold.languages.relational.operators import literal
 from mapfold.languages.relational.relations import Relation
+from mapfold.storage.urls import is_url
 
 
 class Destination(NamedTuple):
@@ -33,9 +34,7 @@ class Destination(NamedTuple):
     overwrites: bool
 
     def folder_of(self, partition: str) -> str:
-        return self.partitions.get(partition) or os.path.normpath(
-            os.path.join(self.table.location, partition)
-        )
+        return self.partitions.get(partition) or under(self.table.location, partition)
 
     def prepare(self, partitions: list[str]) -> None:
         """Declare those that get files, and empty them if they are overwritten. A plain table's is ''."""
@@ -44,7 +43,7 @@ class Destination(NamedTuple):
             declare(self.change, self.table, {**found, **{name: self.folder_of(name) for name in partitions}})
         for folder in map(self.folder_of, partitions):
             self.change.make_folder(folder)
-            if self.overwrites:
+            if self.overwrites and not is_url(folder):
                 self.change.clear(folder)
 
 
@@ -55,7 +54,9 @@ def write_rows(namespace: Namespace, destination: Destination, rows: Relation) -
     if len(destination.static) == len(keys):
         name = partition_name(table, destination.static)
         destination.prepare([name])
-        staged = {name: change.staging_path(destination.folder_of(name))}
+        if is_url(folder := destination.folder_of(name)):
+            return _save_at_url(namespace, table, rows, folder, None, destination.overwrites)
+        staged = {name: change.staging_path(folder)}
         _save(namespace, table, rows, staged[name], None)
     else:
         dynamic = iter(rows.columns[len(table.columns) :])
@@ -64,6 +65,9 @@ def write_rows(namespace: Namespace, destination: Destination, rows: Relation) -
             call(folder_name, STRING, literal(key), value, strict=False)
             for key, value in zip(keys, values, strict=True)
         ]
+        if is_url(table.location):
+            _save_at_url(namespace, table, rows, table.location, joined("/", folders), may_replace=False)
+            return destination.prepare(list(partitions_under(table.location, keys)))
         _save(namespace, table, rows, root := change.staging_path(table.location), joined("/", folders))
         staged = partitions_under(root, keys)
         if len(staged) > (most := int(namespace.settings.get("hive.exec.max.dynamic.partitions") or 0)):
@@ -83,17 +87,40 @@ def _free_stems(taken: set[str]) -> Iterator[str]:
     return (f"{number:06}_0" for number in count(max(numbers, default=-1) + 1))
 
 
+def _save_at_url(
+    namespace: Namespace,
+    table: Table,
+    rows: Relation,
+    url: str,
+    subfolder: Expression | None,
+    may_replace: bool,
+) -> None:
+    """A store commits a folder whole, so files cannot be added to those that it has."""
+    if table.storage.format != "parquet" and header_lines(table.effective_storage):
+        raise unsupported("writing a table that has header lines to a URL")
+    if not may_replace and any(data_files(url)):
+        raise unsupported(
+            f"adding to the files at {url}", None, "use INSERT OVERWRITE, for the table or for one partition"
+        )
+    _save(namespace, table, rows, url, subfolder)
+
+
 def _save(
     namespace: Namespace, table: Table, rows: Relation, folder: str, subfolder: Expression | None
 ) -> None:
     storage, columns = table.effective_storage, rows.columns[: len(table.columns)]
     if storage.format == "parquet":
-        running.save_parquet(rows, folder, subfolder, columns=columns)
+        running.save_parquet(rows, folder, subfolder, is_url(folder), columns)
         return
     if (compression := namespace.settings.compression) and header_lines(storage):
         raise unsupported("compressing a table that has header lines")
     running.save_text(
-        rows, line_for(storage, columns, is_checked=bool(table.name)), folder, subfolder, compression
+        rows,
+        line_for(storage, columns, is_checked=bool(table.name)),
+        folder,
+        subfolder,
+        compression,
+        is_url(folder),
     )
 
 

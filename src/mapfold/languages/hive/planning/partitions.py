@@ -17,6 +17,7 @@ from mapfold.languages.relational.expressions import Column, Expression, Literal
 from mapfold.languages.relational.operators import literal
 from mapfold.languages.relational.relations import Explode, Filter, Join, Project, Relation, Sort
 from mapfold.languages.relational.trees import columns_in, reads_only, substituted
+from mapfold.storage.urls import is_url
 
 
 class Partition(NamedTuple):
@@ -43,7 +44,7 @@ class Partitioned(NamedTuple):
         if path and self.keys:
             type = mapping(STRING, struct((key.name, key.type) for key in self.keys))
             by_path = Literal(
-                {name: tuple(each.value for each in held) for name, held in files.items()}, type
+                {str(name): tuple(each.value for each in held) for name, held in files.items()}, type
             )
             for index, key in enumerate(self.keys):
                 options = {held[index] for held in files.values()} or {Literal(None, key.type)}
@@ -53,7 +54,9 @@ class Partitioned(NamedTuple):
                     else operators.field(operators.item(by_path, path), index)
                 )
         if path and reads_names:
-            values.append(call(concatenated, STRING, literal("file:"), path))
+            values.append(
+                call(concatenated, STRING, literal("" if any(map(is_url, files)) else "file:"), path)
+            )
         return Project(rows, tuple(zip(self.columns, values, strict=True)))
 
 

@@ -16,7 +16,7 @@ from mapfold.errors import BadInputError
 from mapfold.languages.hive.datatypes import type_name
 from mapfold.languages.hive.syntax.grammar import parse_type
 from mapfold.languages.hive.tables import Database, Field, Storage, Table
-from mapfold.languages.hive.warehouse.folders import is_within
+from mapfold.languages.hive.warehouse.folders import is_within, under
 
 FILE_NAME = "catalogue.sqlite"
 APPLICATION_ID = int.from_bytes(b"mfHv")
@@ -78,7 +78,7 @@ class Catalogue:
         self._folder, self._path = folder, os.path.join(folder, FILE_NAME)
         with self._reporting():
             self._connection = sqlite3.connect(
-                self._path if exists else ":memory:", _PATIENCE_SECONDS, isolation_level=None
+                self._path if exists else ":memory:", timeout=_PATIENCE_SECONDS, isolation_level=None
             )
             self._connection.execute("PRAGMA foreign_keys = ON")
         try:
@@ -250,4 +250,4 @@ class Catalogue:
         )
 
     def _absolute(self, path: str) -> str:
-        return os.path.normpath(os.path.join(self._folder, path))
+        return under(self._folder, path)

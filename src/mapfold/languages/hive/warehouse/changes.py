@@ -5,15 +5,17 @@ change itself is only renames. The catalogue lists the renames before the first 
 then edits the tables and empties that list. Whoever finds the list not empty undoes what it names.
 """
 
+import logging
 import os
 import shutil
 from contextlib import suppress
 
-from mapfold.languages.hive.errors import StatementError
+from mapfold.languages.hive.errors import StatementError, unsupported
 from mapfold.languages.hive.warehouse.catalogue import Catalogue, Edit
 from mapfold.languages.hive.warehouse.folders import is_within, visible_entries
 from mapfold.storage.scratch import unique_path
 from mapfold.storage.temporary import remove_tree
+from mapfold.storage.urls import is_url
 
 
 def undo_unfinished(catalogue: Catalogue) -> None:
@@ -29,6 +31,11 @@ def undo_unfinished(catalogue: Catalogue) -> None:
         catalogue.apply(catalogue.delete("work_folders"))
 
 
+def _require_local(folder: str) -> None:
+    if is_url(folder):
+        raise unsupported(f"changing single files at {folder}", None, "INSERT OVERWRITE replaces them all")
+
+
 class Change:
     """Nothing that a reader could see happens before `commit`."""
 
@@ -42,7 +49,7 @@ class Change:
         self._left_empty: list[str] = []
 
     def make_folder(self, folder: str) -> None:
-        if os.path.isdir(folder):
+        if is_url(folder) or os.path.isdir(folder):
             return
         if os.path.lexists(folder):
             raise StatementError(f"{folder} is not a folder, so nothing can be written in it")
@@ -52,6 +59,7 @@ class Change:
 
     def staging_path(self, folder: str) -> str:
         """A fresh path from which a file can be renamed into `folder`."""
+        _require_local(folder)
         self.make_folder(folder)
         if (device := os.stat(folder).st_dev) not in self._work_folders:
             self._work_folders[device] = work = unique_path(folder, ".mapfold-hive")
@@ -61,13 +69,16 @@ class Change:
 
     def clear(self, folder: str) -> None:
         """Remove all but its hidden files."""
+        _require_local(folder)
         self._require_disposable(folder)
         for entry in visible_entries(folder):
             self._removals.setdefault(entry, self.staging_path(folder))
 
     def discard(self, folder: str, root: str | None = None) -> None:
         """Remove it, and any folder that this leaves empty below `root`."""
-        if os.path.lexists(folder):
+        if is_url(folder):
+            logging.getLogger("mapfold").warning("the files at %s are left there", folder)
+        elif os.path.lexists(folder):
             self._require_disposable(folder)
             parent = os.path.dirname(folder)
             self._removals[folder] = self.staging_path(root if root and is_within(parent, root) else parent)

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from mapfold.languages.hive.errors import StatementError
 from mapfold.languages.hive.library.delimited import DEFAULT_PARTITION, folder_name
+from mapfold.storage import locations
 from mapfold.storage.paths import refuse_url
+from mapfold.storage.urls import is_url
 
 
 def local_path(given: str) -> str:
@@ -15,6 +17,16 @@ def local_path(given: str) -> str:
     if not path or "\0" in path:
         raise StatementError(f"{given!r} is not a path")
     return os.path.abspath(path)
+
+
+def location_of(given: str) -> str:
+    """Where a table's files may be: a local path or a URL."""
+    return locations.absolute(given) if is_url(given) else local_path(given)
+
+
+def under(folder: str, path: str) -> str:
+    joined = locations.resolved(folder, path)
+    return locations.absolute(joined) if is_url(joined) else os.path.normpath(joined)
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -26,13 +38,15 @@ def is_hidden(name: str) -> bool:
 
 
 def visible_entries(folder: str) -> list[str]:
-    names = os.listdir(folder) if os.path.exists(folder) else []
-    return [os.path.join(folder, name) for name in sorted(names) if not is_hidden(name)]
+    entries = locations.entries(folder) if locations.exists(folder) else []
+    return [entry for entry in entries if not is_hidden(os.path.basename(entry))]
 
 
 def data_files(path: str) -> Iterator[str]:
     """At any depth, in name order. Empty files hold no rows in any format."""
-    if os.path.isdir(path):
+    if is_url(path):
+        yield from filter(locations.size_of, locations.files_under(path, is_hidden))
+    elif os.path.isdir(path):
         for entry in visible_entries(path):
             yield from data_files(entry)
     elif os.path.lexists(path) and os.path.getsize(path):
@@ -54,7 +68,7 @@ def partitions_under(folder: str, columns: Sequence[str]) -> dict[str, str]:
     found = {}
     for entry in visible_entries(folder):
         column, _, value = os.path.basename(entry).partition("=")
-        if column.lower() == columns[0] and value and os.path.isdir(entry):
+        if column.lower() == columns[0] and value and locations.is_folder(entry):
             name = folder_name(columns[0], values_in(f"={value}")[0])
             below = partitions_under(entry, columns[1:]) if columns[1:] else {"": entry}
             found.update({f"{name}/{rest}".rstrip("/"): path for rest, path in below.items()})
