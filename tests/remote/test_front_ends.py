@@ -85,7 +85,8 @@ def test_hive(s3, books, scratch):
     run(f"""CREATE EXTERNAL TABLE words (word STRING) LOCATION '{books}';
         INSERT OVERWRITE DIRECTORY '{s3}/out' ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t'
         SELECT word, count(*) FROM words GROUP BY word ORDER BY word;
-        CREATE EXTERNAL TABLE parts (n INT) PARTITIONED BY (word STRING) STORED AS PARQUET LOCATION '{s3}/parts';
+        CREATE EXTERNAL TABLE parts (n INT) PARTITIONED BY (word STRING)
+        STORED AS PARQUET LOCATION '{s3}/parts';
         INSERT INTO parts SELECT count(*), word FROM words GROUP BY word;
         INSERT OVERWRITE TABLE parts PARTITION (word = 'a') SELECT 10 * n FROM parts WHERE word = 'a';
         CREATE TABLE copied (word STRING); LOAD DATA INPATH '{books}/1.*' INTO TABLE copied""")
