@@ -66,6 +66,9 @@ def seaweedfs(folder):
     with running(command, folder / "log", cwd=folder, stdout=subprocess.DEVNULL) as server:
         _make_bucket(server, ports[0], folder / "log")
         yield ports[0]
+    for port in ports:  # It puts these here whatever it is told.
+        for path in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
+            path.unlink()
 
 
 def _make_bucket(server, port, log):

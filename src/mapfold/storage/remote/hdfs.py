@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from mapfold.errors import InputChangedError
+from mapfold.errors import InputChangedError, UsageError
 from mapfold.storage.formats.extras import import_extra
 from mapfold.storage.remote.store import (
     Store,
@@ -28,7 +28,7 @@ _PASSING_WORDS = ("safe mode", "standby", "retriable", "could not obtain block",
 class Hdfs(Store):
     """A subclass makes the requests, on paths that begin with a slash."""
 
-    access_advice = "The user is the URL's (USER@HOST), or HADOOP_USER_NAME, or your own"
+    access_advice = "HADOOP_USER_NAME names the user, who is otherwise your login"
 
     def status(self, key: str) -> Listed | None:
         with suppress(FileNotFoundError):
@@ -214,6 +214,8 @@ class NativeHdfs(Hdfs):
         super().__init__(root)
         module = import_extra("hdfs_native.fsspec", "hdfs", "hdfs://")
         address = urlsplit(f"//{root.authority}")
+        if address.username:
+            raise UsageError("an hdfs:// URL cannot name a user: set HADOOP_USER_NAME")
         files = self.request(
             "reach",
             "",
