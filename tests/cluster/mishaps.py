@@ -157,6 +157,15 @@ def tasks_see_the_drivers_globals_and_print_there():
 
 
 @check
+def workers_have_their_own_environment_and_random_numbers():
+    environment, draw = os.environ, random.random
+    environment["DRIVERS_SECRET"] = "kept"
+    seen = list(mapfold.from_records(range(2)).map(lambda _: (environment.get("DRIVERS_SECRET"), draw())))
+    assert [secret for secret, _ in seen] == [None, None]
+    assert len({draw(), *(number for _, number in seen)}) == 3
+
+
+@check
 def progress_is_seen_and_cancelling_stops_the_tasks():
     def mapper(_, line):
         if line == LINES[-1]:

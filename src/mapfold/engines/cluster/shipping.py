@@ -6,8 +6,10 @@ Files, runs, pages and programs are noticed by their type, wherever in a task or
 
 import os
 import pickle
+import random
 import stat
 from collections.abc import Iterator
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from mapfold.engines.cluster import arriving
@@ -27,6 +29,8 @@ from mapfold.task.sources import PageSource
 # Shared files pass through the driver's memory and the engine's, and go whole to each worker that needs them.
 MOST_INPUT_SENT = 256 << 20
 _LARGEST_TREE = 1 << 30
+
+_SHARED_GENERATOR = getattr(random.random, "__self__", None)
 
 
 class Shipment(NamedTuple):
@@ -92,6 +96,11 @@ class Shipper:
         if kind is Program and value.files:
             trees = {path: self._tree_name(path) for path in value.files.values()}
             return arriving.program, (value._asdict(), trees)
+        # Copies would give away the driver's secrets, and make every worker draw the same numbers.
+        if value is os.environ:
+            return resolve_name, ("os:environ",)
+        if value is _SHARED_GENERATOR:
+            return resolve_name, ("random:random.__self__",)
         return NotImplemented
 
     def _file(self, file: File | TextFile) -> Any:
