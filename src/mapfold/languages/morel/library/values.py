@@ -304,7 +304,17 @@ def frozen(value: Any) -> Any:
         return (None, *[frozen(item) for item in value])
     if type(value) is tuple:
         return tuple([frozen(part) for part in value])
-    return value
+    # Containers take an object to equal itself, so all NaNs become one.
+    return math.nan if isinstance(value, float) and value != value else value
+
+
+def with_nan_last(key: Any) -> Any:
+    """A sort key in which NaN is above every other real."""
+    if isinstance(key, float):
+        return (0, key) if key == key else (1, 0.0)
+    if isinstance(key, Desc):
+        return Desc(with_nan_last(key.value))
+    return tuple([with_nan_last(part) for part in key]) if type(key) is tuple else key
 
 
 def distinct(items: Iterable[Any]) -> list[Any]:

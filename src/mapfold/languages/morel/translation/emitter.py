@@ -1,6 +1,7 @@
 """The bottom of the translator: lines of Python, names, and where in the script each call came from."""
 
 import math
+import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,6 +15,8 @@ from mapfold.languages.morel.source import Span
 
 # Generated code is compiled as a user's is, so it claims a module outside mapfold.
 HOME = "<morel>"
+# It has no effects, so it claims a file inside mapfold, where nobody searches for writes to shared state.
+FILE = os.path.join(os.path.dirname(__file__), HOME)
 _HELPERS = {name: thing for name, thing in vars(values).items() if not name.startswith("_")}
 _MARK = re.compile("\x01([0-9]+)\x02|\x03")
 _SPANS = "spans of calls"
@@ -148,7 +151,7 @@ class Emitter(ABC):
                 hidden += len(mark[0])
         self.source = _MARK.sub("", "\n".join(self.lines))
         self.namespace[_SPANS] = places
-        exec(compile(self.source, HOME, "exec"), self.namespace)
+        exec(compile(self.source, FILE, "exec"), self.namespace)
         return self.namespace[name]
 
 

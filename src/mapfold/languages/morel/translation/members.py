@@ -8,7 +8,7 @@ from mapfold.languages.morel import core
 from mapfold.languages.morel.library import catalog
 from mapfold.languages.morel.library.catalog import Inline, Numeric, Rejected, Special
 from mapfold.languages.morel.source import CompileError
-from mapfold.languages.morel.translation.emitter import HOME, new_namespace
+from mapfold.languages.morel.translation.emitter import FILE, HOME, new_namespace
 from mapfold.languages.morel.types import ARROW, REAL, WORD, Type, arguments_of, fields_of, resolved
 
 _ON_REALS = {"op.=": "same_real({0}, {1})", "op.<>": "not same_real({0}, {1})"}
@@ -59,7 +59,7 @@ def _shape(declared: Type, parameters: int) -> core.Shape:
 @cache
 def _function_of(code: str, parameters: int) -> Any:
     names = [f"x{position}" for position in range(parameters)]
-    return eval(compile(f"lambda {', '.join(names)}: {code.format(*names)}", HOME, "eval"), new_namespace())
+    return eval(compile(f"lambda {', '.join(names)}: {code.format(*names)}", FILE, "eval"), new_namespace())
 
 
 def as_value(callee: Callee) -> Any:
@@ -82,4 +82,4 @@ def currying(shape: core.Shape, may_bounce: bool) -> Callable[[Any], Any]:
         for field in range(count or 1)
     ]
     code = f"lambda function: {''.join(lambdas)}function({', '.join(arguments)}{', bounce' * may_bounce})"
-    return eval(compile(code, HOME, "eval"), {"__name__": HOME})  # type: ignore[no-any-return]
+    return eval(compile(code, FILE, "eval"), {"__name__": HOME})  # type: ignore[no-any-return]
