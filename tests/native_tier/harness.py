@@ -5,17 +5,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mapfold.engines.driver import Driver
+from mapfold.engines.local import LocalEngine
 from mapfold.engines.options import Options
-from mapfold.engines.progress import Progress
 from mapfold.storage.scratch import scratch_folder
 from mapfold.task.running import run_task
 from mapfold.task.sinks import RecordSink, TextSink
 
 
-class InProcessEngine:
+class InProcessEngine(LocalEngine):
     def __init__(self):
+        super().__init__(Options(shows_progress=False), "")
         self.rounds = []
-        self.progress = Progress("", is_wanted=False)
 
     def run(self, tasks):
         self.rounds.append((tasks[0], results := []))

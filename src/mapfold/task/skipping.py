@@ -4,9 +4,9 @@ Each gives no pairs and adds to no counter.
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from mapfold.errors import AttemptFailedError, NeedsRestart, brief, frames_of
@@ -15,9 +15,11 @@ from mapfold.runtime.counters import Tally
 from mapfold.storage import text
 from mapfold.storage.formats.lines import BadBoundary
 from mapfold.storage.spilling_list import SpillingList
+from mapfold.storage.values import ATOMS
 from mapfold.task.sources import Batch
 
 _LONGEST_ERROR = 500
+_FEW_PAIRS = 32
 _STORAGE = os.path.dirname(text.__file__)
 
 
@@ -74,7 +76,7 @@ class Skipper(Tally):
                 result = function(key, value)
                 if result is None or type(result) in (list, tuple) or not isinstance(result, Iterable):
                     return result
-                return iter(SpillingList(result))
+                return _held(iter(result))
             except Exception as error:
                 if not _is_records_fault(error):
                     raise
@@ -143,6 +145,16 @@ def _by_file(records: list[_InText]) -> list[list[_InText]]:
             stretches.append([])
         stretches[-1].append(later)
     return stretches
+
+
+def _held(pairs: Iterator[Any]) -> Iterator[Any]:
+    """All the pairs, as they were when yielded. A few that cannot change need no copy."""
+    few: list[Any] = []
+    for pair in pairs:
+        if len(few) == _FEW_PAIRS or type(pair) is not tuple or not ATOMS.issuperset(map(type, pair)):
+            return iter(SpillingList(chain(few, [pair], pairs)))
+        few.append(pair)
+    return iter(few)
 
 
 def _is_records_fault(error: Exception) -> bool:
