@@ -19,6 +19,11 @@ def mapper(_, line):
     except (OSError, KeyError):
         yield line, "refused"
 """
+IN_A_LAST_THREAD = """
+import ctypes, threading
+threading.Thread(target=lambda: [time.sleep(0.3), b"x" * 250_000_000, time.sleep(60)]).start()
+ctypes.CDLL(None).pthread_exit(None)
+"""
 
 
 def allowed(client, *attempts):
@@ -142,6 +147,7 @@ def test_limits_hold_and_links_last_only_in_a_classroom(tmp_path, bubblewrap):
         failures = {
             "time.sleep(60)": "time limit of 5 s",
             f"os.fork(); os.fork(); {holding}": "200.0 MB of memory",
+            IN_A_LAST_THREAD: "200.0 MB of memory",
             "for _ in range(40): os.fork() or time.sleep(60)": "BlockingIOError",
             "open('/tmp/large', 'w').write('x' * 6_000_000)": "No space left",
             "def mapper(*_): yield 'x' * 200_000, 1": "You may store 100.0 kB",

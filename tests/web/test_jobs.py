@@ -48,6 +48,13 @@ def test_showing_the_phases_leaves_no_mark_on_the_job(me):
     assert (outcome["log"], outcome["reduce"]["rows"]) == ("x\ny\n", [["0", "2"]])
 
 
+@pytest.mark.thorough
+def test_a_sorts_own_keys_are_not_shown(me):
+    source = "def pipeline(lines): return lines.sort_by(reverse=True).count_by_value().top(1)"
+    outcome = me.test({"language": "pipeline", "sources": {"pipeline.py": source}, "input": {"text": "a\nb"}})
+    assert (outcome["map"]["rows"], outcome["reduce"]["rows"]) == ([["b", "1"], ["a", "1"]], [["b", "1"]])
+
+
 def test_a_reducers_failure_has_its_line_and_the_phases_before_it(me):
     outcome = me.test(
         python_job("def mapper(_, line): yield line, 0\n\ndef reducer(k, v):\n  yield k, 1 / sum(v)")
@@ -142,6 +149,7 @@ channel = next(each for each in gc.get_objects() if type(each).__name__ == "Chan
     ("source", "message"),
     [
         ("import os; os.abort()", "signal 6"),
+        ("import os; os._exit(0)", "ended early"),
         ("import sys; sys.exit(0)", "sys.exit(0)"),
         ("while True: print('x' * 100_000)", "5.0 MB of output"),
         ("def mapper(*_): yield 'x' * 6_000_000, 1", "5.0 MB of output"),

@@ -182,4 +182,10 @@ def test_a_teacher_invites_a_student_who_then_reads_a_shared_dataset(page, class
     page.get_by_label("Dataset", exact=True).check()
     press(page, "Test")
     assert phase(page, "reduce") == [["a", "1"], ["is", "1"], ["rose", "2"]]
-    assert page.locator("#who").text_content() == "Grace"
+    assert page.locator("#who span").text_content() == "Grace"
+    cookies = len(page.context.cookies())
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.route(classroom.url + "/", lambda route: route.fulfill(body="Signed out"))
+    press(page, "Sign out")
+    page.get_by_text("Signed out").wait_for()
+    assert (len(page.context.cookies()), page.evaluate("localStorage.length")) == (cookies - 1, 0)

@@ -1,9 +1,21 @@
 // The parts of CodeMirror that the page uses. `npm ci && npm run build` bundles them into the package.
 export { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
-export { StreamLanguage, bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
+export {
+  StreamLanguage,
+  bracketMatching,
+  indentOnInput,
+  indentUnit,
+  syntaxHighlighting,
+} from "@codemirror/language";
 export { lintGutter, setDiagnostics } from "@codemirror/lint";
 export { EditorState } from "@codemirror/state";
-export { EditorView, highlightActiveLine, highlightActiveLineGutter, keymap, lineNumbers } from "@codemirror/view";
+export {
+  EditorView,
+  highlightActiveLine,
+  highlightActiveLineGutter,
+  keymap,
+  lineNumbers,
+} from "@codemirror/view";
 export { classHighlighter } from "@lezer/highlight";
 
 import { c, cpp, java } from "@codemirror/legacy-modes/mode/clike";

@@ -3,7 +3,7 @@
 import asyncio
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.responses import FileResponse
 
 from mapfold.web import results
@@ -64,6 +64,12 @@ async def session(me: Me, server: Server) -> Session:
         stored=server.history.stored_by(me.id),
         languages=list(languages().values()),
     )
+
+
+@router.delete("/session", status_code=204)
+async def sign_out(request: Request, response: Response) -> None:
+    """Take the cookie from this browser. The link still works."""
+    response.delete_cookie(request.state.cookie)
 
 
 @router.post("/tests")

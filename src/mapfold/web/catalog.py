@@ -18,10 +18,12 @@ class Language(BaseModel):
     family: str
     hint: str = Field(description="What the sources must define, and how they get their input")
     sources: dict[str, str] = Field(description="An example of each source that a job must have, by its name")
-    sorts: bool = Field(False, description="Whether a job's `sort` applies")
-    missing: str | None = Field(None, description="What the server lacks, if it cannot run this language")
-    tools: list[str] = Field([], exclude=True)
-    modules: list[str] = Field([], exclude=True)
+    sorts: bool = Field(default=False, description="Whether a job's `sort` applies")
+    missing: str | None = Field(
+        default=None, description="What the server lacks, if it cannot run this language"
+    )
+    tools: list[str] = Field(default=[], exclude=True)
+    modules: list[str] = Field(default=[], exclude=True)
 
 
 @cache

@@ -11,3 +11,5 @@ UPDATE = b"U"
 RESULT = b"R"
 # The next piece of the archive of a sandbox's code cache.
 CACHE = b"C"
+# The result is whole. Without this, a job that calls `os._exit(0)` would seem to have an empty one.
+END = b"E"

@@ -22,7 +22,6 @@ _POLICY = (
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 _HEADERS = {
-    "cache-control": "no-store",
     "cross-origin-opener-policy": "same-origin",
     "cross-origin-resource-policy": "same-origin",
     "referrer-policy": "same-origin",
@@ -59,10 +58,12 @@ class Guard:
             return await self._app(scope, receive, send)
         request = Request(scope)
         request.state.nonce = nonce = secrets.token_urlsafe(16)
+        is_static = scope["path"].startswith("/static/")
 
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                headers["cache-control"] = "no-cache" if is_static else "no-store"
                 for name, value in {**_HEADERS, "content-security-policy": _POLICY.format(nonce)}.items():
                     headers.setdefault(name, value)
             await send(message)
@@ -99,7 +100,7 @@ class Guard:
                 self._cookie, token, _COOKIE_SECONDS, secure=is_secure, httponly=True, samesite="lax"
             )
             return response
-        request.state.user = user
+        request.state.user, request.state.cookie = user, self._cookie
         return None
 
 

@@ -36,8 +36,8 @@ class Input(Strict):
     """Exactly one of these."""
 
     text: Text | None = None
-    dataset: Text | None = Field(None, description="The id of a dataset")
-    job: Text | None = Field(None, description="The id of a job that succeeded, whose result is read")
+    dataset: Text | None = Field(default=None, description="The id of a dataset")
+    job: Text | None = Field(default=None, description="The id of a job that succeeded, whose result is read")
 
     @model_validator(mode="after")
     def _only_one(self) -> Self:
@@ -90,17 +90,19 @@ class Phase(Strict):
 class Outcome(Strict):
     """What a job or a test has done so far."""
 
-    stages: list[Stage] = Field([], max_length=200)
-    counters: dict[str, int] = Field({}, max_length=500)
+    stages: list[Stage] = Field(default=[], max_length=200)
+    counters: dict[str, int] = Field(default={}, max_length=500)
     plan: str = ""
-    top: list[tuple[str, float]] = Field([], max_length=20, description="The keys with the largest values")
+    top: list[tuple[str, float]] = Field(
+        default=[], max_length=20, description="The keys with the largest values"
+    )
     error: Failure | None = None
-    log: str = Field("", description="The start and the end of what was printed")
+    log: str = Field(default="", description="The start and the end of what was printed")
     input: Phase | None = None
     map: Phase | None = None
     shuffle: Phase | None = None
     reduce: Phase | None = None
-    is_sample: bool = Field(False, description="Whether a test left some of the input unread")
+    is_sample: bool = Field(default=False, description="Whether a test left some of the input unread")
 
 
 class JobSummary(BaseModel):
@@ -120,7 +122,7 @@ class JobSummary(BaseModel):
 class Job(JobSummary):
     form: Form
     outcome: Outcome
-    ahead: int | None = Field(None, description="How many waiting jobs would start before this one")
+    ahead: int | None = Field(default=None, description="How many waiting jobs would start before this one")
 
 
 class Row(BaseModel):
@@ -156,7 +158,9 @@ class Student(BaseModel):
     id: int
     name: str
     jobs: int = 0
-    link: str | None = Field(None, description="Given only when it is made: the server keeps just its hash")
+    link: str | None = Field(
+        default=None, description="Given only when it is made: the server keeps just its hash"
+    )
 
 
 class Session(BaseModel):

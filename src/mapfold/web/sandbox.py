@@ -52,7 +52,8 @@ class Sandbox(Launcher):
         self._setpriv = _tool("setpriv", "util-linux") if os.geteuid() == 0 else None
         self._caches = data / "caches"
         self._caches.mkdir(mode=0o700, exist_ok=True)
-        self._python = os.path.realpath(sys.executable)
+        # A virtual environment's own folder is not shown, only its packages.
+        self._python = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
         packages, tools = _python_packages(), _tool_folders()
         package = Path(cache.__file__).resolve().parents[1]
         shown = [*_SYSTEM, self._python, str(package), *packages, *hadoop_jars()]

@@ -1,7 +1,7 @@
 """Running a job's process to its end, within its limits.
 
 The user's code runs in that process, and so can send anything. Every frame is bounded and checked, what it
-says is only ever shown to its author, and whether the job succeeded is told by its exit status.
+says is only ever shown to its author, and no job succeeds unless its exit status says so.
 """
 
 import asyncio
@@ -26,6 +26,7 @@ from mapfold.web.limits import Limits
 from mapfold.web.models import Failure, Outcome
 
 _LOG_END = 20_000
+_LARGEST_OUTCOME = 4 * 10**6
 _LARGEST_CACHE = 200 * 10**6
 _SECONDS_BETWEEN_LOOKS = 0.1
 # After reading, the server rests in proportion, so that a job that floods its pipes only slows itself.
@@ -45,7 +46,8 @@ class Supervisor:
         self._outcome = Outcome()
         self._head = self._tail = b""
         self._printed = self._result_size = 0
-        self._keeps_cache = False
+        self._keeps_cache = self._has_ended = False
+        self._field_sizes: dict[str, int] = {}
 
     @property
     def outcome(self) -> Outcome:
@@ -89,12 +91,12 @@ class Supervisor:
         return error is None
 
     def _judge(self, status: int) -> None:
-        if status and self._outcome.error is None:
+        if (status or not self._has_ended) and self._outcome.error is None:
             number = -status if status < 0 else status - 128
             if 0 < number < signal.NSIG:
                 self.fail(f"The job's process was killed by signal {number} ({signal.strsignal(number)}).")
             else:
-                self.fail(f"The job's process ended with status {status}.")
+                self.fail(f"The job's process ended early, with status {status}.")
 
     async def _watch(self, process: Process) -> None:
         seconds, memory = self._limits.seconds, self._limits.memory
@@ -132,6 +134,8 @@ class Supervisor:
                     self._keeps_cache = cache.tell() <= _LARGEST_CACHE
                     if self._keeps_cache:
                         await asyncio.to_thread(cache.write, payload)
+                elif kind == frames.END:
+                    self._has_ended = True
                 else:
                     raise _garbled()
                 await asyncio.sleep(_REST + size * _REST_PER_BYTE_PARSED * (kind == frames.UPDATE))
@@ -141,6 +145,9 @@ class Supervisor:
             update = Outcome.model_validate_json(payload)
         except ValidationError:
             raise _garbled() from None
+        self._field_sizes |= dict.fromkeys(update.model_fields_set, len(payload))
+        if sum(self._field_sizes.values()) > _LARGEST_OUTCOME:
+            raise _garbled()
         for name in update.model_fields_set:
             setattr(self._outcome, name, getattr(update, name))
 

@@ -32,7 +32,10 @@ def kill_descendants(pid: int) -> None:
 def uses_more_memory(pid: int, limit: int) -> bool:
     sizes = {}
     for process in _descendants(pid):
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, IndexError):
+            # Once its first thread has ended, Linux shows a process's memory only under its other threads.
+            if process.status() == psutil.STATUS_ZOMBIE and psutil.LINUX:
+                process = psutil.Process(process.threads()[-1].id)
             sizes[process] = process.memory_info().rss
     if sum(sizes.values()) <= limit:
         return False

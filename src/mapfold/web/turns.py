@@ -45,7 +45,7 @@ class Turns:
     def ahead_of(self, name: str) -> int | None:
         """How many would be served first, if each user were served once in each round."""
         rounds: Counter[int] = Counter()
-        places = {}
+        places: dict[str, tuple[int, tuple[int, int], int]] = {}
         for ticket in self._waiting:
             places[ticket.name] = (rounds[ticket.user], self._rank(ticket), len(places))
             rounds[ticket.user] += 1

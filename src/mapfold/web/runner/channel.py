@@ -26,6 +26,9 @@ class Channel:
             while piece := file.read(_PIECE):
                 self._send(kind, piece)
 
+    def end(self) -> None:
+        self._send(frames.END, b"")
+
     def _send(self, kind: bytes, payload: bytes) -> None:
         self._pipe.write(frames.HEADER.pack(kind, len(payload)) + payload)
         self._pipe.flush()

@@ -13,7 +13,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 def confine(order: Order) -> None:
     """Pages come before tests, and tests before jobs. Short of memory, the kernel is to kill a job first."""
-    os.nice(5 if order.is_test else 15)
+    os.nice(2 if order.is_test else 6)
     with suppress(OSError), open("/proc/self/oom_score_adj", "w") as file:
         file.write("1000")
     for name, wanted in {"RLIMIT_CORE": 0, **(order.limits or {})}.items():

@@ -68,7 +68,8 @@ def _wmr(run: Run) -> None:
 def _go(run: Run) -> None:
     from mapfold.languages.programs.go import GoJob
 
-    run.deliver(GoJob(run.sources[0], reducers=1)(INPUT))
+    # Left as it is, the result would have the course's space between key and value, and not a tab.
+    run.deliver(GoJob(run.sources[0], reducers=1)(INPUT).map_values(str))
 
 
 def _mrjob(run: Run) -> None:

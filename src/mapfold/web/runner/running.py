@@ -30,11 +30,13 @@ def run(order: Order) -> int:
     channel, folder = Channel(), os.getcwd()
     with carried(order.cache_archive, channel):
         try:
-            with settings(memory=order.memory, workers=order.workers):
+            # A test shows the first failure, and does not try again.
+            with settings(memory=order.memory, workers=order.workers, attempts=1 if order.is_test else None):
                 _run(order, channel, os.path.join(folder, ".result"))
         except (Exception, SystemExit) as error:
             channel.update(error=_failure(error, order, folder))
             return 1
+    channel.end()
     return 0
 
 
@@ -102,6 +104,7 @@ def _failure(error: BaseException, order: Order, folder: str) -> dict[str, objec
     with redirect_stderr(io.StringIO()) as said:
         report(error if isinstance(error, Exception) else UsageError(f"the job called sys.exit({error})"))
     message = said.getvalue().replace(folder + os.sep, "").removeprefix("mapfold: ").rstrip()
+    message = re.sub(r"(?m), on attempt \d+ of \d+: .*", "", message)  # The page has no such setting.
     if len(message) > _LONGEST_MESSAGE:
         message = f"{message[: _LONGEST_MESSAGE // 2]}\n…\n{message[-_LONGEST_MESSAGE // 2 :]}"
     names = "|".join(map(re.escape, order.sources))

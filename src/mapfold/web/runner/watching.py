@@ -1,6 +1,7 @@
 """Following a job in any language. They all lower to one plan, so this is written once."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -9,6 +10,7 @@ from typing import Any
 from mapfold.api.configuration import override
 from mapfold.api.dataset import Dataset, explanation
 from mapfold.engines.reports import Report, StageReport
+from mapfold.plan.chains import Chain
 from mapfold.plan.nodes import Node, Reduce
 from mapfold.plan.walking import nodes_of
 from mapfold.storage.formatting import format_field
@@ -86,7 +88,13 @@ class Watcher:
 
 
 def _first_shuffle(plan: Node) -> Reduce | None:
-    return next((node for node in nodes_of(plan) if isinstance(node, Reduce)), None)
+    """The first that groups. One that only sorts has keys of the engine's own, which nobody could read."""
+    for node in nodes_of(plan):
+        if isinstance(node, Reduce):
+            function = node.reducer.function() if isinstance(node.reducer, Chain) else node.reducer
+            if not re.match(r"sort(_by|_values)?\b", getattr(function, "__name__", "")):
+                return node
+    return None
 
 
 def phase(rows: Iterable[Sequence[Any]]) -> dict[str, Any]:

@@ -2,13 +2,17 @@
 import { size } from "./words.js";
 
 export async function api(method, path, { json, body, signal } = {}) {
-  const sent = json ? { body: JSON.stringify(json), headers: { "content-type": "application/json" } } : { body };
+  const sent = json
+    ? { body: JSON.stringify(json), headers: { "content-type": "application/json" } }
+    : { body };
   const response = await fetch(`/api${path}`, { method, signal, ...sent }).catch((error) => {
     throw error.name === "AbortError" ? error : new Error("The server does not answer.");
   });
   if (response.ok) return response.status === 204 ? null : response.json();
   const { detail } = await response.json().catch(() => ({}));
-  throw Object.assign(new Error(detail ?? `The server answered ${response.status}.`), { status: response.status });
+  throw Object.assign(new Error(detail ?? `The server answered ${response.status}.`), {
+    status: response.status,
+  });
 }
 
 export const get = (path, signal) => api("GET", path, { signal });
@@ -20,7 +24,7 @@ export async function upload(file, limits) {
 
 /** Calls `step` until it gives false or the view is left. A server that is away is waited for. */
 export async function poll(signal, milliseconds, step) {
-  for (let goesOn = true; goesOn && !signal.aborted; ) {
+  for (let goesOn = true; goesOn && !signal.aborted;) {
     await new Promise((resolve) => setTimeout(resolve, document.hidden ? 3000 : milliseconds));
     goesOn = await step().catch((error) => !error.status || error.status >= 500);
   }

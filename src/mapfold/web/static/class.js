@@ -12,13 +12,25 @@ export async function classView({ signal }) {
     for (const { id, name, link } of invited) links.set(id, `${name}\t${link}`);
     const students = await get("/students", signal);
     const text = students.flatMap(({ id }) => links.get(id) ?? []).join("\n");
-    const copy = navigator.clipboard && button("Copy", () => navigator.clipboard.writeText(text).then(() => notify("Copied.")), "slight");
+    const copy =
+      navigator.clipboard &&
+      button("Copy", () => navigator.clipboard.writeText(text).then(() => notify("Copied.")), "slight");
     fill(invitations, text !== "" && card("New links, shown only now", copy, listing(text, "Links")));
-    fill(list, students.length ? table(["Name", "Jobs", h("span.unseen", {}, "Actions")], students.map(row)) : empty("No students yet."));
+    fill(
+      list,
+      students.length
+        ? table(["Name", "Jobs", h("span.unseen", {}, "Actions")], students.map(row))
+        : empty("No students yet."),
+    );
   }
 
   async function invite() {
-    const json = { names: names.value.split("\n").map((name) => name.trim().replaceAll("\t", " ")).filter(Boolean) };
+    const json = {
+      names: names.value
+        .split("\n")
+        .map((name) => name.trim().replaceAll("\t", " "))
+        .filter(Boolean),
+    };
     const invited = await api("POST", "/students", { json });
     names.value = "";
     notify(`Invited ${counted(invited.length, "new student")}.`);
@@ -26,7 +38,8 @@ export async function classView({ signal }) {
   }
 
   async function renew({ id, name }) {
-    if (confirm(`The link that ${name} has now will stop working.`)) await draw([await api("POST", `/students/${id}/link`)]);
+    if (confirm(`The link that ${name} has now will stop working.`))
+      await draw([await api("POST", `/students/${id}/link`)]);
   }
 
   async function remove({ id, name }) {
@@ -46,7 +59,12 @@ export async function classView({ signal }) {
     ),
   ];
   await draw();
-  const form = h("div.input-body", {}, field("Names, one on each line", names), h("p.row", {}, button("Make links", invite, "primary")));
+  const form = h(
+    "div.input-body",
+    {},
+    field("Names, one on each line", names),
+    h("p.row", {}, button("Make links", invite, "primary")),
+  );
   return [
     h("div.heading", {}, h("h1", {}, "Class")),
     h("p.hint", {}, "A student’s link is their only password, so send each their own."),

@@ -31,8 +31,18 @@ export const empty = (...words) => h("p.empty", {}, words);
 export const listing = (text, label) => h("pre", { tabindex: 0, role: "group", "aria-label": label }, text);
 
 export function table(headings, rows) {
-  const head = h("tr", {}, headings.map((heading) => h("th", { scope: "col" }, heading)));
-  const body = rows.map((cells) => h("tr", {}, cells.map((cell) => h("td", {}, cell))));
+  const head = h(
+    "tr",
+    {},
+    headings.map((heading) => h("th", { scope: "col" }, heading)),
+  );
+  const body = rows.map((cells) =>
+    h(
+      "tr",
+      {},
+      cells.map((cell) => h("td", {}, cell)),
+    ),
+  );
   return h("table", {}, h("thead", {}, head), h("tbody", {}, body));
 }
 
@@ -44,7 +54,12 @@ export function fileButton(label, take, kind = "plain", attributes = {}) {
     return file && take(file);
   };
   const input = h("input", { type: "file", hidden: true, onchange });
-  return h("span", {}, button(label, () => input.click(), kind, attributes), input);
+  return h(
+    "span",
+    {},
+    button(label, () => input.click(), kind, attributes),
+    input,
+  );
 }
 
 let fading;
@@ -57,10 +72,12 @@ export function notify(message, isError = false) {
 }
 
 /** The same function, but a failure is shown to the user. */
-export const reporting = (action) => async (...given) => {
-  try {
-    await action(...given);
-  } catch (error) {
-    if (error.name !== "AbortError") notify(error.message, true);
-  }
-};
+export const reporting =
+  (action) =>
+  async (...given) => {
+    try {
+      await action(...given);
+    } catch (error) {
+      if (error.name !== "AbortError") notify(error.message, true);
+    }
+  };

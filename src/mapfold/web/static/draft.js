@@ -37,13 +37,25 @@ export class Draft {
     const kind = Object.keys(form.input).find((each) => form.input[each] !== null);
     this.sources[form.language] = form.sources;
     const input = { ...this.input, kind, [kind]: form.input[kind] };
-    this.change({ name: form.name, language: form.language, sort: form.sort, input, savedAs: state === "saved" ? id : null });
+    this.change({
+      name: form.name,
+      language: form.language,
+      sort: form.sort,
+      input,
+      savedAs: state === "saved" ? id : null,
+    });
   }
 
   /** As the API takes it. */
   form() {
     const { name, language, sort, input } = this;
     if (input[input.kind] == null) throw new Error("Choose an input first.");
-    return { name, language, sort, sources: this.sources[language], input: { [input.kind]: input[input.kind] } };
+    return {
+      name,
+      language,
+      sort,
+      sources: this.sources[language],
+      input: { [input.kind]: input[input.kind] },
+    };
   }
 }

@@ -19,13 +19,19 @@ export class Editor {
       cm.StreamLanguage.define(cm.modes[name.split(".").pop()]),
       cm.syntaxHighlighting(cm.classHighlighter),
       // Ctrl+Enter belongs to the page.
-      cm.keymap.of([...cm.defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...cm.historyKeymap, cm.indentWithTab]),
+      cm.keymap.of([
+        ...cm.defaultKeymap.filter(({ key }) => key !== "Mod-Enter"),
+        ...cm.historyKeymap,
+        cm.indentWithTab,
+      ]),
       cm.EditorView.cspNonce.of(document.querySelector('meta[name="style-nonce"]').content),
       cm.EditorView.contentAttributes.of({ "aria-label": name, "aria-describedby": "keys" }),
       cm.EditorView.updateListener.of((update) => update.docChanged && onChange(update.state.doc.toString())),
     ];
     this.view = new cm.EditorView({ doc: text, extensions });
-    const open = fileButton("Open…", (file) => this.#open(file), "slight", { "aria-label": `Open a file as ${name}` });
+    const open = fileButton("Open…", (file) => this.#open(file), "slight", {
+      "aria-label": `Open a file as ${name}`,
+    });
     this.element = h("section.card.source", {}, h("header", {}, h("h2", {}, name), open), this.view.dom);
   }
 
@@ -35,7 +41,9 @@ export class Editor {
 
   /** Marks a failure's line, or with no failure clears the mark. */
   mark(failure) {
-    const marks = failure ? [{ ...this.#span(failure.line), severity: "error", message: failure.message }] : [];
+    const marks = failure
+      ? [{ ...this.#span(failure.line), severity: "error", message: failure.message }]
+      : [];
     this.view.dispatch(cm.setDiagnostics(this.view.state, marks));
     if (failure) this.view.dispatch({ effects: cm.EditorView.scrollIntoView(marks[0].from) });
   }

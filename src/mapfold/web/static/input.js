@@ -12,8 +12,13 @@ export function inputCard(draft, limits, datasets, jobs) {
   function chooser(kind, label, choices, otherwise) {
     if (!choices.some(([id]) => id === draft.input[kind])) change({ [kind]: choices[0]?.[0] });
     if (!choices.length) return empty(otherwise);
-    const options = choices.map(([id, text]) => h("option", { value: id, selected: id === draft.input[kind] }, text));
-    return field(label, h("select", { onchange: (event) => change({ [kind]: event.target.value }) }, options));
+    const options = choices.map(([id, text]) =>
+      h("option", { value: id, selected: id === draft.input[kind] }, text),
+    );
+    return field(
+      label,
+      h("select", { onchange: (event) => change({ [kind]: event.target.value }) }, options),
+    );
   }
 
   async function add(file) {
@@ -27,14 +32,36 @@ export function inputCard(draft, limits, datasets, jobs) {
 
   const bodies = {
     text: () =>
-      h("textarea", { "aria-label": "Input text", spellcheck: "false", wrap: "off", oninput: (event) => change({ text: event.target.value }) }, draft.input.text),
+      h(
+        "textarea",
+        {
+          "aria-label": "Input text",
+          spellcheck: "false",
+          wrap: "off",
+          oninput: (event) => change({ text: event.target.value }),
+        },
+        draft.input.text,
+      ),
     dataset: () => [
-      chooser("dataset", "Dataset to read", datasets.map((each) => [each.id, `${each.name} (${size(each.bytes)})`]), "No datasets yet."),
-      h("p.row", {}, fileButton("Upload a file…", add), h("span.quiet", {}, `Text, up to ${size(limits.upload)}`)),
+      chooser(
+        "dataset",
+        "Dataset to read",
+        datasets.map((each) => [each.id, `${each.name} (${size(each.bytes)})`]),
+        "No datasets yet.",
+      ),
+      h(
+        "p.row",
+        {},
+        fileButton("Upload a file…", add),
+        h("span.quiet", {}, `Text, up to ${size(limits.upload)}`),
+      ),
     ],
     job: () => {
       const done = jobs.filter((job) => job.state === "succeeded");
-      const choices = done.map((job) => [job.id, `${titleOf(job)} (${counted(job.rows, "row")}, ${moment(job.created)})`]);
+      const choices = done.map((job) => [
+        job.id,
+        `${titleOf(job)} (${counted(job.rows, "row")}, ${moment(job.created)})`,
+      ]);
       return chooser("job", "Job to read", choices, "A job’s result can be read once it has succeeded.");
     },
   };
@@ -45,7 +72,12 @@ export function inputCard(draft, limits, datasets, jobs) {
       change({ kind });
       draw();
     };
-    return h("label", {}, h("input", { type: "radio", name: "kind", checked: kind === draft.input.kind, onchange }), label);
+    return h(
+      "label",
+      {},
+      h("input", { type: "radio", name: "kind", checked: kind === draft.input.kind, onchange }),
+      label,
+    );
   });
   draw();
   return card("Input", h("div.segments", { role: "radiogroup", "aria-label": "Kind of input" }, kinds), body);

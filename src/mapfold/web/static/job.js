@@ -16,7 +16,9 @@ export async function jobView({ session, signal, id }) {
   const path = `/jobs/${id}`;
   const first = await get(path, signal);
   const [state, facts] = [h("span", { role: "status" }), h("p.hint")];
-  const [actions, failure, stages, result, counters, plan, log] = Array.from({ length: 7 }, () => h("div.slot"));
+  const [actions, failure, stages, result, counters, plan, log] = Array.from({ length: 7 }, () =>
+    h("div.slot"),
+  );
   const drawn = new Map();
 
   /** Only when its data has changed, so that selections and the keyboard's place survive. */
@@ -29,7 +31,8 @@ export async function jobView({ session, signal, id }) {
   }
 
   function buttons(job) {
-    if (isLive(job)) return button("Cancel", async () => update(await api("POST", `${path}/cancel`)), "danger");
+    if (isLive(job))
+      return button("Cancel", async () => update(await api("POST", `${path}/cancel`)), "danger");
     return h(
       "div.actions",
       {},
@@ -48,7 +51,9 @@ export async function jobView({ session, signal, id }) {
     draw(actions, isLive(job) ? "live" : job.state, () => buttons(job));
     draw(failure, outcome.error, (error) => failureCard(error, () => location.assign(`#/edit/${id}`)));
     draw(stages, [job.state, job.ahead, outcome.stages], () => stagesCard(job));
-    draw(result, job.state === "succeeded", () => h("div.split", {}, resultsCard(job, signal), chartCard(outcome.top)));
+    draw(result, job.state === "succeeded", () =>
+      h("div.split", {}, resultsCard(job, signal), chartCard(outcome.top)),
+    );
     draw(counters, Object.entries(outcome.counters), countersCard);
     draw(plan, outcome.plan || null, (text) => card("Plan", null, listing(text, "Stages of the plan")));
     draw(log, outcome.log || null, logCard);
@@ -66,18 +71,29 @@ export async function jobView({ session, signal, id }) {
 function stagesCard({ state, ahead, outcome }) {
   const waiting = ahead ? `Waiting behind ${counted(ahead, "job")}.` : "Next in the queue.";
   const absence = state === "queued" ? waiting : (WITHOUT_STAGES[state] ?? "No stage ran.");
-  return card("Stages", null, outcome.stages.length ? h("ol.stages", {}, outcome.stages.map(stageRow)) : empty(absence));
+  return card(
+    "Stages",
+    null,
+    outcome.stages.length ? h("ol.stages", {}, outcome.stages.map(stageRow)) : empty(absence),
+  );
 }
 
 function stageRow(stage) {
+  const [role, ...name] = stage.name.split(" ");
+  const reduces = role === "reducer";
   const share = stage.is_finished ? 1 : stage.bytes_done / (stage.bytes || 1);
   const figures = stage.is_finished
-    ? [counted(stage.records, "record"), size(stage.bytes), duration(stage.seconds), stage.tier]
+    ? [
+        counted(stage.records, reduces ? "key" : "record"),
+        size(stage.bytes),
+        duration(stage.seconds),
+        stage.tier,
+      ]
     : [`${size(stage.bytes_done)} of ${size(stage.bytes)}`, duration(stage.seconds)];
   return h(
-    stage.name.startsWith("reducer") ? "li.reduce" : "li.map",
+    reduces ? "li.reduce" : "li.map",
     {},
-    h("span.name", {}, stage.name),
+    h("span.name", {}, h("b", {}, reduces ? "Reduce" : "Map"), " ", h("code", {}, name.join(" "))),
     h("progress", { value: share, "aria-label": stage.name }),
     h("span.quiet", {}, figures.join(" · ")),
   );
@@ -88,12 +104,20 @@ function chartCard(top) {
   const row = ([key, value]) => {
     const bar = h(value < 0 ? "span.bar.negative" : "span.bar");
     bar.style.width = `${(100 * Math.abs(value)) / (longest || 1)}%`;
-    return h("li", {}, h("span.key", { title: key }, key), h("span", {}, bar), h("span.figure", {}, number(value)));
+    return h(
+      "li",
+      {},
+      h("span.key", { title: key }, key),
+      h("span", {}, bar),
+      h("span.figure", {}, number(value)),
+    );
   };
   return top.length > 0 && card("Top keys", null, h("ol.chart", {}, top.map(row)));
 }
 
 function countersCard(counters) {
-  const rows = counters.map(([name, count]) => h("div", {}, h("dt", {}, name), h("dd.figure", {}, number(count))));
+  const rows = counters.map(([name, count]) =>
+    h("div", {}, h("dt", {}, name), h("dd.figure", {}, number(count))),
+  );
   return counters.length > 0 && card("Counters", null, h("dl", {}, rows));
 }

@@ -5,7 +5,8 @@ import { badge, duration, isLive, moment, number, titleOf } from "./words.js";
 
 const PAGE = 50;
 
-export const languageOf = (session, job) => session.languages.find(({ id }) => id === job.language)?.name ?? job.language;
+export const languageOf = (session, job) =>
+  session.languages.find(({ id }) => id === job.language)?.name ?? job.language;
 
 export async function runAgain(job) {
   location.assign(`#/job/${(await api("POST", `/jobs/${job.id}/run`)).id}`);
@@ -34,7 +35,9 @@ export async function jobsView({ session, signal, id, refresh }) {
       "div.actions",
       {},
       button("Run", () => runAgain(job), "slight", { "aria-label": `Run ${titleOf(job)}` }),
-      button("Delete", async (event) => (await deleteJob(job)) && refresh(event), "slight", { "aria-label": `Delete ${titleOf(job)}` }),
+      button("Delete", async (event) => (await deleteJob(job)) && refresh(event), "slight", {
+        "aria-label": `Delete ${titleOf(job)}`,
+      }),
     ),
   ];
 
@@ -43,12 +46,25 @@ export async function jobsView({ session, signal, id, refresh }) {
     // Drawing the same again would only take the keyboard's place away.
     if (JSON.stringify(jobs) !== shown) {
       shown = JSON.stringify(jobs);
-      const headings = ["Name", "State", "Language", "Created", "Time", "Rows", h("span.unseen", {}, "Actions")];
+      const headings = [
+        "Name",
+        "State",
+        "Language",
+        "Created",
+        "Time",
+        "Rows",
+        h("span.unseen", {}, "Actions"),
+      ];
       const turn = (label, to) => h("a.plain", { href: `#/jobs/${to}` }, label);
-      const turns = [start > 0 && turn("Newer", Math.max(0, start - PAGE)), jobs.length > PAGE && turn("Older", start + PAGE)];
+      const turns = [
+        start > 0 && turn("Newer", Math.max(0, start - PAGE)),
+        jobs.length > PAGE && turn("Older", start + PAGE),
+      ];
       fill(
         list,
-        jobs.length ? table(headings, jobs.slice(0, PAGE).map(row)) : empty("No jobs yet. ", h("a", { href: "#/" }, "Write one"), "."),
+        jobs.length
+          ? table(headings, jobs.slice(0, PAGE).map(row))
+          : empty("No jobs yet. ", h("a", { href: "#/" }, "Write one"), "."),
         turns.some(Boolean) && h("footer", {}, h("div.actions", {}, turns)),
       );
     }

@@ -27,14 +27,20 @@ export function resultsCard(job, signal) {
       const page = await get(`/jobs/${job.id}/results?${query}`, either);
       rows.push(...page.rows);
       from = page.next;
-      if (from !== null && rows.length < PAGE) fill(place, `Searched ${number(from)} of ${number(job.rows)}…`);
+      if (from !== null && rows.length < PAGE)
+        fill(place, `Searched ${number(from)} of ${number(job.rows)}…`);
     }
     next = from;
     const absence = search.value ? "No row holds that." : "The result is empty.";
     fill(body, rows.length ? table(["Row", "Key", "Value"], rows.map(cells)) : empty(absence));
     body.scrollTop = 0;
     const span = rows.length ? `${number(rows[0].number + 1)}–${number(rows.at(-1).number + 1)} of ` : "";
-    fill(place, search.value ? `${counted(rows.length, "matching row")}${next === null ? "" : ", and more"}` : span + counted(job.rows, "row"));
+    fill(
+      place,
+      search.value
+        ? `${counted(rows.length, "matching row")}${next === null ? "" : ", and more"}`
+        : span + counted(job.rows, "row"),
+    );
     back.ariaDisabled = starts.length === 1 && starts[0] === 0;
     onward.ariaDisabled = next === null;
   }
@@ -51,15 +57,35 @@ export function resultsCard(job, signal) {
 
   function onType() {
     clearTimeout(typing);
-    typing = setTimeout(reporting(() => go([0])), 200);
+    typing = setTimeout(
+      reporting(() => go([0])),
+      200,
+    );
   }
 
-  const search = h("input", { type: "search", placeholder: "Search", "aria-label": "Search the result", maxlength: 200, oninput: onType });
+  const search = h("input", {
+    type: "search",
+    placeholder: "Search",
+    "aria-label": "Search the result",
+    maxlength: 200,
+    oninput: onType,
+  });
   const jump = (event) => go([Math.max(0, Math.min(job.rows, Math.floor(event.target.value)) - 1)]);
-  const goTo = h("input.jump", { type: "number", min: 1, max: job.rows, placeholder: "Go to row", "aria-label": "Go to row", onchange: jump });
+  const goTo = h("input.jump", {
+    type: "number",
+    min: 1,
+    max: job.rows,
+    placeholder: "Go to row",
+    "aria-label": "Go to row",
+    onchange: jump,
+  });
   const back = button("Previous", goBack);
   const onward = button("Next", () => next !== null && go([...starts, next]));
-  const download = h("a.plain", { href: `/api/jobs/${job.id}/download`, download: true, title: size(job.bytes) }, "Download");
+  const download = h(
+    "a.plain",
+    { href: `/api/jobs/${job.id}/download`, download: true, title: size(job.bytes) },
+    "Download",
+  );
   reporting(load)();
   const footer = h("footer", {}, place, h("div.actions", {}, job.rows > PAGE && goTo, back, onward));
   return card("Result", h("div.actions", {}, search, download), body, footer);

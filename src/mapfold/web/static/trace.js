@@ -5,16 +5,31 @@ import { counted, number } from "./words.js";
 const PHASES = [
   { id: "input", title: "Input", noun: "line", about: "The start of your input." },
   { id: "map", title: "Map", noun: "pair", about: "The mapper turns each line into keys and values." },
-  { id: "shuffle", title: "Shuffle", noun: "key", about: "Keys are sorted, and each one’s values are gathered." },
-  { id: "reduce", title: "Reduce", noun: "row", about: "The reducer turns each key’s values into the result." },
+  {
+    id: "shuffle",
+    title: "Shuffle",
+    noun: "key",
+    about: "Keys are sorted, and each one’s values are gathered.",
+  },
+  {
+    id: "reduce",
+    title: "Reduce",
+    noun: "row",
+    about: "The reducer turns each key’s values into the result.",
+  },
 ];
 
 /** With no outcome, it says what each phase will show. */
 export function trace(outcome) {
-  const element = h("div.trace", { onpointerover: light, onpointerleave: light }, PHASES.map((phase) => pane(phase, outcome)));
+  const element = h(
+    "div.trace",
+    { onpointerover: light, onpointerleave: light },
+    PHASES.map((phase) => pane(phase, outcome)),
+  );
   function light({ target }) {
     const key = target.closest("li")?.dataset.key;
-    for (const row of element.querySelectorAll("li[data-key]")) row.classList.toggle("lit", row.dataset.key === key);
+    for (const row of element.querySelectorAll("li[data-key]"))
+      row.classList.toggle("lit", row.dataset.key === key);
   }
   return element;
 }
@@ -22,11 +37,15 @@ export function trace(outcome) {
 function pane({ id, title, noun, about }, outcome) {
   const data = outcome?.[id];
   const count = data && `${id === "input" && outcome.is_sample ? "first " : ""}${counted(data.total, noun)}`;
-  const header = h("header", {}, h("h3", {}, title), h("span.quiet", {}, count));
+  const heading = id === "reduce" && data && !outcome.map ? "Result" : title;
+  const header = h("header", {}, h("h3", {}, heading), h("span.quiet", {}, count));
   let body = h("p.about", {}, outcome ? absence(data, outcome) : about);
   if (data?.total) {
     const more = data.total - data.rows.length;
-    const rows = [data.rows.map(id === "input" ? line : pair), more > 0 && h("li.quiet", {}, `and ${number(more)} more`)];
+    const rows = [
+      data.rows.map(id === "input" ? line : pair),
+      more > 0 && h("li.quiet", {}, `and ${number(more)} more`),
+    ];
     body = h("ol", { tabindex: 0, "aria-label": `${title} rows` }, rows);
   }
   return h(`section.card.phase.${id}`, { "aria-label": `${title} phase` }, header, body);
@@ -34,10 +53,21 @@ function pane({ id, title, noun, about }, outcome) {
 
 function absence(data, outcome) {
   if (data) return "Nothing.";
-  return outcome.error ? "The test did not get this far." : "This job has no pairs to show here.";
+  return outcome.error
+    ? "The test did not get this far."
+    : "This job has no shuffle whose pairs can be shown.";
 }
 
 const line = ([text]) => h("li.line", {}, text);
 
 const pair = ([key, ...values]) =>
-  h("li", { "data-key": key }, h("span.key", {}, key), h("span.values", {}, values.map((value) => h("span", {}, value))));
+  h(
+    "li",
+    { "data-key": key },
+    h("span.key", {}, key),
+    h(
+      "span.values",
+      {},
+      values.map((value) => h("span", {}, value)),
+    ),
+  );

@@ -37,8 +37,13 @@ export async function writeView({ session, signal, name, id }) {
         draft.change();
       });
     }
-    fill(sources, Object.values(editors).map((editor) => editor.element));
-    const words = language().hint.split("`").map((part, at) => (at % 2 ? h("code", {}, part) : part));
+    fill(
+      sources,
+      Object.values(editors).map((editor) => editor.element),
+    );
+    const words = language()
+      .hint.split("`")
+      .map((part, at) => (at % 2 ? h("code", {}, part) : part));
     fill(hint, words, " ", button("Restore the example", restore, "slight"));
     sort.hidden = !language().sorts;
     drawOutcome(null, "Test runs the job on the start of its input.");
@@ -50,8 +55,13 @@ export async function writeView({ session, signal, name, id }) {
   }
 
   function drawFailure(failure, log) {
-    for (const [source, editor] of Object.entries(editors)) editor.mark(failure?.source === source && failure);
-    fill(messages, failure && failureCard(failure, () => editors[failure.source]?.goTo(failure.line)), logCard(log));
+    for (const [source, editor] of Object.entries(editors))
+      editor.mark(failure?.source === source && failure);
+    fill(
+      messages,
+      failure && failureCard(failure, () => editors[failure.source]?.goTo(failure.line)),
+      logCard(log),
+    );
   }
 
   function drawOutcome(outcome, words) {
@@ -69,8 +79,14 @@ export async function writeView({ session, signal, name, id }) {
     fill(status, "Testing…");
     phases.ariaBusy = "true";
     try {
-      const outcome = await api("POST", "/tests", { json, signal: AbortSignal.any([signal, testing.signal]) });
-      drawOutcome(outcome, `${outcome.error ? "Failed" : "Ran"} in ${duration((performance.now() - started) / 1000)}.`);
+      const outcome = await api("POST", "/tests", {
+        json,
+        signal: AbortSignal.any([signal, testing.signal]),
+      });
+      drawOutcome(
+        outcome,
+        `${outcome.error ? "Failed" : "Ran"} in ${duration((performance.now() - started) / 1000)}.`,
+      );
       (outcome.error ? messages : phases).scrollIntoView({ block: "nearest" });
     } catch (error) {
       fill(status, "The test did not finish.");
@@ -86,10 +102,14 @@ export async function writeView({ session, signal, name, id }) {
   async function send(submit) {
     if (isSending) return;
     // A saved job that is given another name is saved beside the first.
-    const replaces = !submit && jobs.some((job) => job.id === draft.savedAs && job.state === "saved" && job.name === draft.name.trim());
+    const replaces =
+      !submit &&
+      jobs.some((job) => job.id === draft.savedAs && job.state === "saved" && job.name === draft.name.trim());
     const json = draft.form();
     isSending = true;
-    const sent = replaces ? api("PUT", `/jobs/${draft.savedAs}`, { json }) : api("POST", `/jobs?submit=${submit}`, { json });
+    const sent = replaces
+      ? api("PUT", `/jobs/${draft.savedAs}`, { json })
+      : api("POST", `/jobs?submit=${submit}`, { json });
     const job = await sent.finally(() => (isSending = false));
     if (submit) return location.assign(`#/job/${job.id}`);
     jobs.push(job);
@@ -109,9 +129,19 @@ export async function writeView({ session, signal, name, id }) {
     draft.change({ language: event.target.value });
     drawLanguage();
   };
-  const orders = ["alphabetic", "numeric"].map((order) => h("option", { selected: order === draft.sort }, order));
-  const sort = field("Key order", h("select", { onchange: (event) => draft.change({ sort: event.target.value }) }, orders));
-  const naming = { value: draft.name, maxlength: 200, placeholder: "Untitled job", oninput: (event) => draft.change({ name: event.target.value }) };
+  const orders = ["alphabetic", "numeric"].map((order) =>
+    h("option", { selected: order === draft.sort }, order),
+  );
+  const sort = field(
+    "Key order",
+    h("select", { onchange: (event) => draft.change({ sort: event.target.value }) }, orders),
+  );
+  const naming = {
+    value: draft.name,
+    maxlength: 200,
+    placeholder: "Untitled job",
+    oninput: (event) => draft.change({ name: event.target.value }),
+  };
   const testButton = button("Test", test, "strong", { "aria-keyshortcuts": "Control+Enter" });
 
   addEventListener("keydown", reporting(onKey), { signal });
@@ -126,7 +156,13 @@ export async function writeView({ session, signal, name, id }) {
       field("Language", h("select", { onchange: pick }, languageOptions(session.languages, draft.language))),
       field("Name", h("input", naming)),
       sort,
-      h("div.actions", {}, button("Save", () => send(false)), testButton, button("Submit", () => send(true), "primary")),
+      h(
+        "div.actions",
+        {},
+        button("Save", () => send(false)),
+        testButton,
+        button("Submit", () => send(true), "primary"),
+      ),
     ),
     hint,
     h("div.bench", {}, sources, inputCard(draft, session.limits, datasets, jobs)),
@@ -138,9 +174,15 @@ export async function writeView({ session, signal, name, id }) {
 
 function languageOptions(languages, chosen) {
   const option = ({ id, name, missing }) =>
-    h("option", { value: id, selected: id === chosen, disabled: Boolean(missing) }, missing ? `${name}: needs ${missing}` : name);
+    h(
+      "option",
+      { value: id, selected: id === chosen, disabled: Boolean(missing) },
+      missing ? `${name}: needs ${missing}` : name,
+    );
   const families = new Set(languages.map((language) => language.family));
-  return [...families].map((label) => h("optgroup", { label }, languages.filter((each) => each.family === label).map(option)));
+  return [...families].map((label) =>
+    h("optgroup", { label }, languages.filter((each) => each.family === label).map(option)),
+  );
 }
 
 function keys() {
