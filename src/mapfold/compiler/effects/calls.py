@@ -33,6 +33,8 @@ from mapfold.runtime import syntax
 
 Keywords = dict[str, References]
 
+_MOST_STEPS = 50_000
+
 
 class Written(Exception):
     """Ends the search, with a description of the write."""
@@ -47,6 +49,7 @@ class Calls(ABC):
         self.site: object = None  # the op being followed, in one call of its function
         self._locals: dict[object, Local] = {}
         self._wrappers: set[Shared] = set()
+        self.steps_left = _MOST_STEPS
 
     @abstractmethod
     def run(self, function: Shared | Nested, args: list[References], keywords: Keywords) -> References:
@@ -182,7 +185,8 @@ class Calls(ABC):
         given = union([*args, *keywords.values()])
         for each in given:
             is_function = isinstance(each, Shared) and callable(each.value) and not is_a(each.value, type)
-            if is_function or isinstance(each, (Nested, Bound, Method)):
+            if self.steps_left > 0 and (is_function or isinstance(each, (Nested, Bound, Method))):
+                self.steps_left -= len(given)
                 self._call(each, [items_of(given - {each})], {})
 
     def call_library(self, function: Any, args: list[References], keywords: Keywords) -> References:

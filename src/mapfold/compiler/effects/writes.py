@@ -27,7 +27,6 @@ from mapfold.compiler.traversal import successors
 
 Variables = dict[str, References]
 
-_MOST_OPS = 50_000
 _MOST_DEPTH = 24
 _CONTENT = "content"
 
@@ -56,7 +55,7 @@ class _Search(Calls):
         super().__init__()
         self.filename, self.line = "<built-in>", 0
         self._results: dict[object, References] = {}
-        self._ops_run = self._depth = 0
+        self._depth = 0
 
     def run(self, function: Shared | Nested, args: list[References], keywords: Keywords) -> References:
         call = function, tuple(args), tuple(keywords.items())
@@ -103,10 +102,10 @@ class _Search(Calls):
 
     def _flow(self, graph: Graph, home: FunctionType, entry: Variables, call: object) -> References:
         results, states, pending = NOTHING, {0: entry}, {0}
-        while pending and self._ops_run < _MOST_OPS:
+        while pending and self.steps_left > 0:
             pending.remove(index := min(pending))
             block, variables = graph.blocks[index], dict(states[index])
-            self._ops_run += len(block.ops) + 1
+            self.steps_left -= len(block.ops) + 1
             for position, op in enumerate(block.ops):
                 self.line, self.site = op.line, (call, index, position)
                 args = [variables.get(name, NOTHING) for name in op.args]
