@@ -104,6 +104,16 @@ def test_a_query_is_a_dataset_that_jobs_read(store, on_any_tier, tmp_path):
     assert result.save(tmp_path / "out").records == 100
 
 
+def test_records_that_an_index_cannot_hold_are_pointed_out(store, caplog):
+    store.load("t.s", [{"n": 1}, {"n": 2.0}, {}])
+    store.create_index("t.s", "n")
+    store.load("t.s", [{"n": "n/a"}, {"n": "3"}])
+    assert caplog.messages == [
+        "the numeric index s_n_numeric leaves out 1 record whose n is not an integer, such as 2.0",
+        "the numeric index s_n_numeric leaves out 2 records whose n is not an integer, such as 'n/a'",
+    ]
+
+
 def test_a_load_can_read_its_own_store(store):
     store.load("test.s", [{"n": 1}, {"n": 2}])
     assert store.load("test.s", store.query("test.s").map(lambda row: {"n": row["n"] * 10})) == 2

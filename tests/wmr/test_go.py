@@ -16,9 +16,9 @@ from mapfold.languages.programs.sources import Source
 thorough = pytest.mark.thorough
 
 # One application for all the lab's checks, chosen by the environment, so that it is built once.
-APPLICATION = """// Package main is an application.
-package main
+APPLICATION = """//go:build ignore
 
+package main
 import (
 	"fmt"
 	"os"

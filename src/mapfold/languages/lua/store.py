@@ -88,12 +88,13 @@ class RecordStore:
                     writer.put(*_keyed(bins, key, writer))
                 except MapfoldError as error:
                     raise BadInputError(f"{origin}record {count}: {error}. Nothing was loaded") from None
+        writer.indexer.warn()
         return count
 
     def create_index(self, set: str, bin: str, type: str = "numeric", *, name: str | None = None) -> None:
         """Keep an index of the records whose bin is an integer ("numeric") or text ("string")."""
         target = SetName.parsed(set)
-        type = choice("type", type.lower() if isinstance(type, str) else type, INDEX_TYPES)
+        type = choice("type", type.lower() if isinstance(type, str) else type, tuple(INDEX_TYPES))
         with transaction(self.path, writes=True) as database:
             writing.create_index(
                 database, target, name or f"{target.name}_{bin}_{type}".lstrip("_"), bin, type
@@ -183,7 +184,7 @@ class RecordStore:
 
     def _dataset(self, query: Query) -> Dataset[Any]:
         with transaction(self.path) as database:
-            index = query.index(database)
+            index = query.index_in(database)
         node = Databases([self.path], query)
         node.description = f"{query.target} in {self.path}, " + (
             f"by the index {index.name}" if index else "by a scan" if query.key is None else "by key"

@@ -1,24 +1,24 @@
 """Phases whose lines go through a command: `*_cmd` and `*_pre_filter`."""
 
-import re
 import shlex
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import closing, suppress
 from typing import IO, Any
 
 from mapfold.languages.mrjob import rows
 from mapfold.languages.mrjob.phases import Phase
 from mapfold.languages.mrjob.step import StepFailedException
-from mapfold.runtime.counters import increment
+from mapfold.storage.text import BLOCK_SIZE
+from mapfold.task.programs.messages import Messages
+from mapfold.task.programs.process import Process, StoppedReading
 
-_COUNTER = re.compile(rb"reporter:counter:([^,]*,[^,]*),(-?\d+)\s*")
 _NOTHING_MATCHED = 1  # as grep has it
 
 
 class Command:
-    """One task's command. Its input waits in a file, so that neither side can block the other."""
+    """One task's command. Its input and output wait in files, since a session gets and gives lines in turn."""
 
     def __init__(self, phase: Phase, sorts_values: bool, scratch: str | None) -> None:
         self._phase, self._scratch = phase, scratch
@@ -33,35 +33,39 @@ class Command:
         self._input.writelines(line + b"\n" for line in (sorted(value) if self._sorts else value))
 
     def output(self) -> Iterator[bytes]:
+        messages = Messages(f"{self._phase.number},")
         self._input.seek(0)
-        with self._input, tempfile.TemporaryFile(dir=self._scratch) as errors:
-            with self._start(errors) as process:
-                yield from (line.removesuffix(b"\n") for line in process.stdout or ())
-            self._pass_on(errors)
-        if process.returncode not in (0, _NOTHING_MATCHED if self._is_filter else 0):
-            raise self._failure(f"exited with status {process.returncode}")
+        with self._input, tempfile.TemporaryFile(dir=self._scratch) as output:
+            with closing(self._start(_Spool(output), messages)) as process:
+                with suppress(StoppedReading):
+                    while block := self._input.read(BLOCK_SIZE):
+                        process.send(block)
+                status = process.wait()
+            sys.stderr.write(messages.finish())
+            if status not in (0, _NOTHING_MATCHED if self._is_filter else 0):
+                raise self._failure(f"exited with status {status}")
+            output.seek(0)
+            yield from (line.removesuffix(b"\n") for line in output)
 
-    def _start(self, errors: IO[bytes]) -> subprocess.Popen[bytes]:
+    def _start(self, output: "_Spool", messages: Messages) -> Process:
         """As on Hadoop, only a filter gets a shell."""
         command = self._phase.command or ""
         try:
-            return subprocess.Popen(
-                command if self._is_filter else shlex.split(command),
-                shell=self._is_filter,
-                stdin=self._input,
-                stdout=subprocess.PIPE,
-                stderr=errors,
-            )
+            words = ["/bin/sh", "-c", command] if self._is_filter else shlex.split(command)
+            return Process(words, None, {}, output, messages, None)
         except (OSError, ValueError) as error:
             raise self._failure(f"could not start: {error}") from None
 
     def _failure(self, how: str) -> StepFailedException:
         return StepFailedException(f"step {self._phase.number + 1} failed: {self._phase.command!r} {how}")
 
-    def _pass_on(self, errors: IO[bytes]) -> None:
-        errors.seek(0)
-        for line in errors:
-            if counter := _COUNTER.fullmatch(line):
-                increment(f"{self._phase.number},{counter[1].decode(errors='replace')}", int(counter[2]))
-            elif not line.startswith(b"reporter:status:"):
-                sys.stderr.write(line.decode(errors="replace"))
+
+class _Spool:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._buffer = file, memoryview(bytearray(BLOCK_SIZE))
+
+    def room(self) -> memoryview:
+        return self._buffer
+
+    def received(self, size: int) -> None:
+        self._file.write(self._buffer[:size])

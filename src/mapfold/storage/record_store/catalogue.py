@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from mapfold.errors import UsageError, brief
 from mapfold.storage.record_store.bins import INTEGERS
 
-INDEX_TYPES = ("numeric", "string")
+# Each type of index, and what it holds.
+INDEX_TYPES = {"numeric": "an integer", "string": "text"}
 
 Key = int | str | bytes
 

@@ -58,7 +58,7 @@ class Query(NamedTuple):
     metadata: bool = False
     limit: int | None = None
 
-    def index(self, database: sqlite3.Connection) -> Index | None:
+    def index_in(self, database: sqlite3.Connection) -> Index | None:
         if self.where is None:
             return None
         bin, wanted = self.where.bin, index_type_of(self.where.low)
@@ -79,7 +79,7 @@ class Query(NamedTuple):
             in_set, names = "+set_id IN (SELECT id FROM sets WHERE namespace = ?)", [self.target.namespace]
         if self.key is not None:
             return f"{in_set} AND key = ?", [*names, checked_key(self.key)]
-        if self.where and (index := self.index(database)):
+        if self.where and (index := self.index_in(database)):
             found = "SELECT record_id FROM entries WHERE index_id = ? AND value BETWEEN ? AND ?"
             return f"+{in_set.lstrip('+')} AND id IN ({found})", [
                 *names,

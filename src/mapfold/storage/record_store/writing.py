@@ -2,13 +2,51 @@
 
 import sqlite3
 import time
+from collections import Counter
 from collections.abc import Mapping
+from logging import getLogger
 from typing import Any
 
 from mapfold.errors import BadInputError, UsageError, brief
 from mapfold.storage.record_store.bins import decode_bins, encode_bins
-from mapfold.storage.record_store.catalogue import Index, SetName, checked_key, index_type_of, indexes_over
+from mapfold.storage.record_store.catalogue import (
+    INDEX_TYPES,
+    Index,
+    SetName,
+    checked_key,
+    index_type_of,
+    indexes_over,
+)
 from mapfold.storage.record_store.reading import Query
+
+
+class Indexer:
+    """Enters records in indexes, and notes those left out, which no query by that bin would find."""
+
+    def __init__(self, database: sqlite3.Connection, indexes: list[Index]) -> None:
+        self._database, self._indexes = database, indexes
+        self._left_out: Counter[Index] = Counter()
+        self._examples: dict[Index, Any] = {}
+
+    def enter(self, record_id: int, bins: Mapping[str, Any]) -> None:
+        entered, missed = set(), []
+        for index in self._indexes:
+            if index_type_of(value := bins.get(index.bin)) == index.type:
+                self._database.execute("INSERT INTO entries VALUES (?, ?, ?)", (record_id, index.id, value))
+                entered.add(index.bin)
+            elif value is not None:
+                missed.append(index)
+        for index in missed:
+            if index.bin not in entered:
+                self._left_out[index] += 1
+                self._examples.setdefault(index, bins[index.bin])
+
+    def warn(self) -> None:
+        for index, count in self._left_out.items():
+            getLogger("mapfold").warning(
+                f"the {index.type} index {index.name} leaves out {count:,} record{'s' * (count != 1)} whose "
+                f"{index.bin} is not {INDEX_TYPES[index.type]}, such as {brief(self._examples[index])}"
+            )
 
 
 class SetWriter:
@@ -18,7 +56,7 @@ class SetWriter:
         (self._set_id,) = database.execute(
             "SELECT id FROM sets WHERE namespace = ? AND name = ?", target
         ).fetchone()
-        self._indexes = indexes_over(database, target)
+        self.indexer = Indexer(database, indexes_over(database, target))
         self._now = time.time_ns() // 1_000_000
 
     def next_number(self) -> int:
@@ -57,8 +95,7 @@ class SetWriter:
             record_id = run(
                 f"INSERT INTO records ({columns}) VALUES (?, ?, 1, ?, ?)", place + content
             ).lastrowid
-        for index in self._indexes:
-            _enter(self._database, index, record_id, bins)
+        self.indexer.enter(record_id, bins)
 
 
 def delete(database: sqlite3.Connection, query: Query) -> int:
@@ -79,10 +116,7 @@ def create_index(database: sqlite3.Connection, target: SetName, name: str, bin: 
         database.execute(insertion, (target.namespace, name, *definition)).lastrowid or 0, name, bin, type
     )
     condition, parameters = Query(target).condition(database)
+    indexer = Indexer(database, [index])
     for record_id, bins in database.execute(f"SELECT id, bins FROM records WHERE {condition}", parameters):
-        _enter(database, index, record_id, decode_bins(bins))
-
-
-def _enter(database: sqlite3.Connection, index: Index, record_id: int, bins: Mapping[str, Any]) -> None:
-    if index_type_of(value := bins.get(index.bin)) == index.type:
-        database.execute("INSERT INTO entries VALUES (?, ?, ?)", (record_id, index.id, value))
+        indexer.enter(record_id, decode_bins(bins))
+    indexer.warn()

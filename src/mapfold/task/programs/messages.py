@@ -11,7 +11,10 @@ _KEPT = 32 << 10  # of the start, and of the end
 
 
 class Messages:
-    def __init__(self) -> None:
+    """`prefix` goes before the name of each counter."""
+
+    def __init__(self, prefix: str = "") -> None:
+        self._prefix = prefix
         self._unfinished = b""
         self._kept = bytearray()
         self._left_out = 0
@@ -25,7 +28,7 @@ class Messages:
         if b"reporter:" in lines:
             for (name, amount), times in Counter(_REPORT.findall(lines)).items():
                 if name:
-                    increment(name.strip().decode(errors="replace"), int(amount) * times)
+                    increment(self._prefix + name.strip().decode(errors="replace"), int(amount) * times)
             lines = _REPORT.sub(b"", lines)
         self._kept += lines
         if (surplus := len(self._kept) - 2 * _KEPT) > 0:

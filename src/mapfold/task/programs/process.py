@@ -10,10 +10,9 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, Protocol
 
 from mapfold.task.programs.messages import Messages
-from mapfold.task.programs.taking import Taker
 
 _PIPE_SIZE = 1 << 20
 # Programs read and write a few kilobytes at a time. A nap after so little lets a large pipe gather more.
@@ -31,6 +30,16 @@ class Hung(Exception):
     """The program has neither read nor written for too long."""
 
 
+class Receiver(Protocol):
+    """What takes a program's standard output."""
+
+    def room(self) -> memoryview:
+        """Where the next bytes go."""
+
+    def received(self, size: int) -> None:
+        """So many came."""
+
+
 class Process:
     """It leads a process group, all of which is killed by `close`, or by the death of this process."""
 
@@ -39,13 +48,13 @@ class Process:
         command: Sequence[str],
         folder: str | None,
         environment: Mapping[str, str],
-        output: Taker | None,
+        output: Receiver | None,
+        messages: Messages,
         timeout: float | None,
     ) -> None:
-        self.messages = Messages()
         # Whether it ended while its children still held its standard output.
         self.has_left_others = False
-        self._output, self._timeout = output, timeout
+        self._output, self._messages, self._timeout = output, messages, timeout
         self._last_sign_of_life = time.monotonic()
         watched, self._lifeline = os.pipe()
         try:
@@ -126,7 +135,7 @@ class Process:
         else:
             size = len(data := os.read(descriptor, _WORTH_A_TURN))
             if descriptor == self._stderr:
-                self.messages.add(data)
+                self._messages.add(data)
         if not size:
             self._forget(descriptor)
         return size

@@ -15,6 +15,7 @@ from mapfold.task.native.tables import table_kernel
 from mapfold.task.programs.feeding import Feeder, feeding_kernel
 from mapfold.task.programs.folders import working_folder
 from mapfold.task.programs.kernels import taking_kernel
+from mapfold.task.programs.messages import Messages
 from mapfold.task.programs.process import Hung, Process, StoppedReading
 from mapfold.task.programs.taking import Taker
 from mapfold.task.sinks import RunSink, Sink
@@ -72,9 +73,10 @@ def _run(program: Program, role: str, source: Source, sink: Sink) -> tuple[list[
 
 def _converse(program: Program, role: str, source: Source, taker: Taker | None) -> int:
     environment = program.environment(program.assignment) if program.environment else {}
+    messages = Messages()
     with working_folder(program) as (folder, command):
         try:
-            process = Process(command, folder, environment, taker, program.timeout)
+            process = Process(command, folder, environment, taker, messages, program.timeout)
         except (FileNotFoundError, PermissionError, NotADirectoryError) as error:
             raise UsageError(f"the {role} {program.name} cannot start: {_why(error, command[0])}") from None
         feeder = Feeder(program, process.send)
@@ -86,7 +88,7 @@ def _converse(program: Program, role: str, source: Source, taker: Taker | None) 
                 fault = None if program.success in (None, status) else _fault(status)
             except Hung:
                 fault = f"neither read nor wrote for {program.timeout:g} seconds, and was stopped"
-    said = process.messages.finish()
+    said = messages.finish()
     if folder:  # It is gone, and its files are known by their own names.
         said = said.replace(folder + os.sep, "")
     if fault:

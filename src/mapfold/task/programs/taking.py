@@ -20,7 +20,7 @@ _SHOWN_BYTES = 80
 
 
 class Taker:
-    """Gathers bytes, and has a kernel take the whole records among them."""
+    """A `Receiver` that gathers bytes, and has a kernel take the whole records among them."""
 
     def __init__(self, program: Program, sink: Sink) -> None:
         self._program, self._sink = program, sink
@@ -39,7 +39,6 @@ class Taker:
         return self._native.fields[state.RECORDS] if self._native else 0
 
     def room(self) -> memoryview:
-        """Where the next bytes go. Say how many came with `received`."""
         return memoryview(self._buffer)[self._held : -PADDING]
 
     def received(self, size: int) -> None:

@@ -42,7 +42,8 @@ def completed(source: Source) -> str:
     package main; import "fmt"; func Map() { fmt.Sprint() }; func Reduce() {}
     var _ = fmt.Sprint
     """
-    text, code = source.text, source.code
+    # A constraint such as `//go:build ignore` would leave the file out.
+    text, code = re.sub(r"(?m)^//(?=go:build| \+build)(.)", "//-", source.text), source.code
     for name in ("Map(filename, contents)", "Reduce(key, values)"):
         if not re.search(rf"\b(?:func|var)\s+{name.partition('(')[0]}\b", code):
             raise UsageError(f"{source.name} must define a function {name}")
