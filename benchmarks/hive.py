@@ -8,9 +8,11 @@ from benchmarks.inputs import cached_input, format_size
 from benchmarks.pig import WORD_COUNT, best_seconds
 from benchmarks.processes import Command, mapfold_run_command, program_command
 from benchmarks.race import warm_page_cache
+from benchmarks.suites import ROOT
 from benchmarks.tables import markdown_table
 
 SIZE = 10**9
+SCRIPT = ROOT / "examples" / "hive" / "word_count.hql"
 
 
 def report(data: Path, size: int, repeat: int) -> tuple[str, bool]:
@@ -19,13 +21,7 @@ def report(data: Path, size: int, repeat: int) -> tuple[str, bool]:
     with TemporaryDirectory(dir=data, prefix="output-") as name:
         scratch = Path(name).resolve()
         variables = ["-d", f"input={source}", "-d", f"output={scratch / 'query'}"]
-        arguments = [
-            "--warehouse",
-            scratch / "warehouse",
-            *variables,
-            "-f",
-            ROOT / "examples" / "hive" / "word_count.hql",
-        ]
+        arguments = ["--warehouse", scratch / "warehouse", *variables, "-f", SCRIPT]
         query = Command(["mapfold", "hive", *arguments], scratch / "query")
         peers = {
             "`map_reduce`": mapfold_run_command(WORD_COUNT, source, scratch / "plain"),

@@ -13,10 +13,10 @@ from benchmarks.compare import read_lines
 from benchmarks.inputs import cached_input, format_size
 from benchmarks.processes import RunFailed, mapfold_run_command
 from benchmarks.race import warm_page_cache
-from benchmarks.suites import HEADLINE_JOBS, JOBS, Job
+from benchmarks.suites import HEADLINE_JOBS, ROOT, Job
 from benchmarks.tables import markdown_table
 
-MRJOB = Job("mrjob_word_count", "words", JOBS / "mrjob_word_count.py", True)
+MRJOB = Job("mrjob_word_count", "words", ROOT / "examples" / "word_count_mrjob.py", True)
 MAP_REDUCE = HEADLINE_JOBS[0]
 
 # Real mrjob gets this share of the input, and takes minutes even so.

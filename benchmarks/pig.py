@@ -14,17 +14,18 @@ from benchmarks.compare import read_lines
 from benchmarks.inputs import cached_input, format_size
 from benchmarks.processes import Command, mapfold_run_command, program_command
 from benchmarks.race import warm_page_cache
-from benchmarks.suites import HEADLINE_JOBS, JOBS, ROOT
+from benchmarks.suites import HEADLINE_JOBS, ROOT
 from benchmarks.tables import markdown_table
 
 SIZE = 10**9
+SCRIPT = ROOT / "examples" / "pig" / "word_count.pig"
 WORD_COUNT = HEADLINE_JOBS[0]
 # Apache Pig gets this share of the input.
 SHARE_FOR_PIG = 20
 
 
 def script_arguments(source: Path, output: Path) -> list[str | Path]:
-    return ["-x", "local", "-p", f"input={source}", "-p", f"output={output}", JOBS / "word_count.pig"]
+    return ["-x", "local", "-p", f"input={source}", "-p", f"output={output}", SCRIPT]
 
 
 def our_command(source: Path, output: Path) -> Command:
