@@ -33,7 +33,7 @@ WARM_UP_LAPS = 3
 
 
 def with_mapfold(engine: object, source: Path, output: Path) -> None:
-    with mapfold.settings(engine=engine):
+    with mapfold.settings(engine=engine, native=True):
         report = mapfold.map_reduce(mapper, reducer)(source).save(output)
     assert report.native_records == report.records
 
