@@ -7,7 +7,7 @@ import pytest
 from mapfold import MapfoldError
 
 REFUSED = {
-    "SELECT id FROM emp TABLESAMPLE (10 PERCENT)": "TABLESAMPLE",
+    "SELECT id FROM emp TABLESAMPLE (10 PERCENT)": "TABLESAMPLE by size",
     "SELECT DISTINCT ON (id) id FROM emp": "DISTINCT ON",
     "SELECT * EXCEPT (id) FROM emp": "* EXCEPT",
     "SELECT TOP 3 id FROM emp": "TOP",
@@ -28,7 +28,9 @@ REFUSED = {
     "DELETE FROM emp": "DELETE",
     "MERGE INTO emp USING dept ON true WHEN MATCHED THEN DELETE": "MERGE",
     "CREATE TABLE t (a INT) STORED AS ORC": "STORED AS ORC",
-    "CREATE TABLE t (a INT) CLUSTERED BY (a) INTO 4 BUCKETS": "CLUSTERED BY",
+    "CREATE TABLE t (a INT) SKEWED BY (a) ON (1)": "SKEWED BY",
+    "CREATE TABLE t (a DOUBLE) CLUSTERED BY (a) INTO 4 BUCKETS": "hashing a double into buckets",
+    "DESCRIBE FUNCTION upper": "DESCRIBE FUNCTION",
     "CREATE TABLE t (a INT NOT NULL)": "NOT NULL",
     "CREATE TABLE t (a UNIONTYPE<INT>)": "UNIONTYPE",
     "CREATE TABLE t (a INT) ROW FORMAT SERDE 'com.example.Own'": "the SerDe com.example.Own",
@@ -64,6 +66,11 @@ FAULTS = {
     "SET hivevar:long=1 +\n 1;\nSELECT ${long}, ¦${short}": "the variable ${short} is not defined",
     "SELECT '¦${hivevar:absent}'": "is not defined",
     "SET hivevar:a=${a};\nSELECT ¦${a}": "defined in terms of itself",
+    "SELECT 1;\n¦ADD FILE it's": "no closing quotation",
+    "CREATE TABLE p (a INT) PARTITIONED BY (k STRING);"
+    "¦INSERT INTO p PARTITION (k = repeat('x', 300)) VALUES (1)": "File name too long",
+    "¦CREATE TABLE t (a INT) CLUSTERED BY (b) INTO 2 BUCKETS": "need a column called b",
+    "SELECT id FROM emp ¦TABLESAMPLE (BUCKET 1 OUT OF 2)": "emp has no buckets",
     "CREATE TABLE t (a ¦TEXT)": "TEXT is not a type",
     "INSERT INTO dept VALUES (1, 'a', 'b'), (¦2)": "this row has 1 values",
     "CREATE VIEW v AS SELECT 1; CREATE OR REPLACE VIEW v AS SELECT * FROM ¦v": "defined in terms of itself",

@@ -183,6 +183,73 @@ def test_a_slip_loses_no_files(hive, script):
     assert files_in("data") == before
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        "CREATE TABLE twin (n INT) LOCATION 'warehouse/shop.db/sales'; DROP TABLE twin",
+        "INSERT OVERWRITE DIRECTORY 'warehouse/shop.db' SELECT 1",
+        "ALTER TABLE sales ADD PARTITION (day = 'all') LOCATION '.';"
+        "ALTER TABLE sales DROP PARTITION (day = 'all')",
+    ],
+)
+def test_a_managed_table_is_not_removed_along_with_something_else(hive, script):
+    hive(f"CREATE DATABASE shop; USE shop; {SALES}")
+    before = files_in("warehouse")
+    with pytest.raises(mapfold.MapfoldError, match=r"the table shop\.sales"):
+        hive(script)
+    assert files_in("warehouse") == before
+
+
+def test_a_tilde_is_the_home_folder(hive, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    hive("INSERT OVERWRITE LOCAL DIRECTORY '~/out' SELECT 1")
+    assert files_in(tmp_path / "home") == ["out/000000_0"]
+
+
+def test_a_renamed_partition_takes_its_folder_along(hive):
+    hive(f"{SALES}; ALTER TABLE sales PARTITION (day = 'wed') RENAME TO PARTITION (day = 'x/y')")
+    with pytest.raises(mapfold.MapfoldError, match="already exists"):
+        hive("ALTER TABLE sales PARTITION (day = 'mon') RENAME TO PARTITION (day = 'tue')")
+    assert hive("SELECT * FROM sales") == [*BEFORE[:2], "3\tx/y"]
+    assert sorted(os.listdir("warehouse/sales")) == ["day=mon", "day=tue", "day=x%2Fy"]
+
+
+@pytest.mark.parametrize("source", ["FROM ({}) s", "WITH s AS ({}) FROM s", "CREATE VIEW s AS {}; FROM s"])
+def test_the_branches_of_a_multi_insert_see_the_same_random_numbers(hive, source):
+    numbered = "SELECT n, rand() AS r FROM (SELECT posexplode(split(space(199), ' ')) AS (n, blank)) t"
+    hive(f"""CREATE TABLE sets (n INT) PARTITIONED BY (kind STRING); {source.format(numbered)}
+        INSERT INTO sets PARTITION (kind = 'train') SELECT n WHERE r < 0.5
+        INSERT INTO sets PARTITION (kind = 'test') SELECT n WHERE r >= 0.5""")
+    assert hive("SELECT n FROM sets ORDER BY n") == list(map(str, range(200)))
+
+
+def test_buckets_survive_like_and_show_create_table(hive):
+    hive("""CREATE TABLE model (n INT) PARTITIONED BY (day STRING)
+        CLUSTERED BY (n) SORTED BY (n DESC) INTO 4 BUCKETS; CREATE TABLE t LIKE model""")
+    hive("DROP TABLE t;" + "\n".join(hive("SHOW CREATE TABLE t")))
+    hive("INSERT INTO t VALUES (2, 'mon'), (5, 'mon'), (10, 'mon'); INSERT INTO t VALUES (6, 'mon')")
+    written = {path.name: path.read_text() for path in Path("warehouse/t/day=mon").iterdir()}
+    assert written == {"000000_0": "10\n2\n", "000000_0_copy_1": "6\n", "000003_0": "5\n"}
+
+
+def test_a_table_is_read_and_written_in_its_encoding(hive):
+    hive("CREATE TABLE t (s STRING) TBLPROPERTIES ('serialization.encoding' = 'ISO-8859-1')")
+    assert hive("INSERT INTO t VALUES ('café'); SELECT upper(s) FROM t") == ["CAFÉ"]
+    assert Path("warehouse/t/000000_0").read_bytes() == b"caf\xe9\n"
+    with pytest.raises(mapfold.MapfoldError, match="cannot be written in iso8859-1"):
+        hive("INSERT OVERWRITE TABLE t VALUES ('€')")
+    hive("CREATE EXTERNAL TABLE bare (s STRING) LOCATION 'warehouse/t'")
+    assert hive("SET mapfold.errors=replace; SELECT * FROM bare") == ["caf\ufffd"]
+    assert hive("SET mapfold.encoding=latin-1; SELECT * FROM bare") == ["café"]
+
+
+def test_malformed_json_may_be_read_as_nulls(hive):
+    Path("log").write_text('{"n": 1}\n{"n": \n')
+    hive("""CREATE EXTERNAL TABLE t (n INT) ROW FORMAT SERDE 'org.openx.data.jsonserde.JsonSerDe'
+        WITH SERDEPROPERTIES ('ignore.malformed.json' = 'true') LOCATION 'log'""")
+    assert hive("SELECT n FROM t") == ["1", "NULL"]
+
+
 def test_text_that_would_not_read_back_is_refused_unless_it_is_escaped(hive):
     create = "CREATE TABLE {} (s STRING, a ARRAY<STRING>) ROW FORMAT DELIMITED FIELDS TERMINATED BY ','"
     hive(create.format("plain") + ";" + create.format("escaped") + r" ESCAPED BY '\\'")

@@ -45,7 +45,12 @@ def main(arguments: list[str]) -> int:
 
 def _prepared(session: "Session", options: Namespace) -> "Session":
     names = session.namespace
-    for name, value in [*options.hiveconf, *((f"hivevar:{name}", value) for name, value in options.hivevar)]:
+    decoding = {"mapfold.encoding": options.encoding, "mapfold.errors": options.errors}
+    for name, value in [
+        *decoding.items(),
+        *options.hiveconf,
+        *((f"hivevar:{name}", value) for name, value in options.hivevar),
+    ]:
         names.settings.set(name, value)
     names.database = names.database_named(options.database.lower()).name
     for path in options.udfs:
@@ -105,6 +110,8 @@ def _parser() -> ArgumentParser:
         metavar="FILE",
         help="a Python file whose functions queries may call",
     )
+    add("--encoding", default="utf-8", metavar="NAME", help="of text tables that name none (default: utf-8)")
+    add("--errors", default="strict", metavar="HANDLER", help="as in Python's open, such as replace")
     assigning = {"action": "append", "default": [], "type": _assignment, "metavar": "NAME=VALUE"}
     add("--hivevar", "-hivevar", "--define", "-d", help="a variable for ${NAME}", **assigning)  # type: ignore[arg-type]
     add("--hiveconf", "-hiveconf", help="a setting, as SET gives", **assigning)  # type: ignore[arg-type]

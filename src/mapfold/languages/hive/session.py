@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from mapfold.errors import MissingInputError, UsageError
+from mapfold.errors import MapfoldError, MissingInputError, UsageError
 from mapfold.languages.hive.errors import StatementError, unsupported
 from mapfold.languages.hive.formats.printing import result_line
 from mapfold.languages.hive.namespace import Namespace
@@ -132,7 +132,7 @@ class Session:
         elif word == "SOURCE":
             self._source(local_path(rest))
         else:
-            self._manage_files(word, *(shlex.split(rest) or [""]))
+            self._manage_files(word, *(_words(rest) or [""]))
 
     def _set(self, name: str, equals: str, value: str) -> None:
         settings = self.namespace.settings
@@ -174,6 +174,13 @@ class Session:
             files[os.path.basename(path)] = path
 
 
+def _words(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise StatementError(str(error).lower()) from None
+
+
 @contextmanager
 def _located(statement: Source) -> Iterator[None]:
     try:
@@ -185,6 +192,10 @@ def _located(statement: Source) -> Iterator[None]:
         for note in getattr(error, "__notes__", ()):
             located.add_note(note)
         raise located from None
+    except OSError as error:
+        if hasattr(error, "__notes__") or isinstance(error, MapfoldError) or not error.filename:
+            raise
+        raise statement.error(f"{error.filename}: {error.strerror}") from None
     except RecursionError as error:
         if hasattr(error, "__notes__"):  # in a user's function
             raise

@@ -20,6 +20,8 @@ _DEFAULTS = {
     "hive.support.quoted.identifiers": "column",
     "hive.variable.substitute": "true",
     "mapreduce.output.fileoutputformat.compress.codec": "org.apache.hadoop.io.compress.GzipCodec",
+    "mapfold.encoding": "utf-8",
+    "mapfold.errors": "strict",
 }
 # Those that would change an answer, and the one value that each may have.
 _FIXED = {
@@ -78,6 +80,11 @@ class Settings:
     def zone(self) -> str:
         name = self.get("hive.local.time.zone") or ""
         return "UTC" if name.upper() == "LOCAL" and time.tzname == ("UTC", "UTC") else name
+
+    @property
+    def text_options(self) -> dict[str, str]:
+        """For the tables that do not give their own."""
+        return {f"serialization.{name}": self.get(f"mapfold.{name}") or "" for name in ("encoding", "errors")}
 
     @property
     def compression(self) -> str | None:

@@ -1,6 +1,6 @@
 """What is known about a table or a view."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mapfold.languages.relational.datatypes import DataType
@@ -17,6 +17,14 @@ class Storage(NamedTuple):
 
     format: str = "text"
     options: Mapping[str, str] = {}
+
+
+class Buckets(NamedTuple):
+    """`order` has each column of SORTED BY, and whether it descends."""
+
+    columns: Sequence[str]
+    order: Sequence[tuple[str, bool]]
+    files: int
 
 
 class Database(NamedTuple):
@@ -46,6 +54,7 @@ class Table(NamedTuple):
     query_database: str | None = None
     query_columns: tuple[str, ...] = ()
     finds_partitions: bool = False
+    buckets: Buckets | None = None
 
     @property
     def all_columns(self) -> tuple[Field, ...]:
@@ -59,3 +68,6 @@ class Table(NamedTuple):
     def effective_storage(self) -> Storage:
         """A SerDe also reads the table's properties."""
         return self.storage._replace(options={**self.storage.options, **self.properties})
+
+    def defaulting_to(self, options: Mapping[str, str]) -> "Table":
+        return self._replace(storage=self.storage._replace(options={**options, **self.storage.options}))

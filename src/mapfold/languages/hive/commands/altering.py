@@ -112,6 +112,7 @@ ALTERATIONS: dict[type, Callable[[Namespace, Change, Table, Any], None]] = {
     s.SetLocation: _set_location,
     s.Truncate: _truncate,
     s.AddPartitions: partitions.add_partitions,
+    s.RenamePartition: partitions.rename_partition,
     s.DropPartitions: partitions.drop_partitions,
     s.Repair: partitions.repair,
 }

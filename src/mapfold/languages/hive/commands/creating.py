@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from mapfold.languages.hive.commands import buckets
 from mapfold.languages.hive.commands.writing import Destination, write_rows
 from mapfold.languages.hive.conversions import cast
 from mapfold.languages.hive.datatypes import UNDECLARED_TYPES
@@ -60,6 +61,7 @@ def checked(table: Table) -> Table:
     if table.storage.format == "csv":
         table = table._replace(columns=tuple(field._replace(type=STRING) for field in table.columns))
     require_readable(table)
+    buckets.require_sound(table)
     return table
 
 
@@ -123,6 +125,7 @@ def _declared(namespace: Namespace, statement: s.CreateTable, database: str, hom
         properties,
         statement.comment,
         finds_partitions=bool(keys and statement.location) and "discover.partitions" not in properties,
+        buckets=statement.buckets or model.buckets,
     )
 
 
@@ -247,13 +250,14 @@ def drop(namespace: Namespace, statement: s.Drop) -> None:
 
 
 def _drop_tables(change: Change, database: str, names: Sequence[str]) -> None:
-    for table in filter(None, (change.catalogue.table(database, name) for name in names)):
+    owners = [(database, name) for name in names]
+    for table in filter(None, (change.catalogue.table(*each) for each in owners)):
         change.edits += change.catalogue.delete("tables", database=database, name=table.name)
         if table.owns_files and table.location:
             for folder in change.catalogue.partitions(table).values():
                 if not is_within(folder, table.location):
-                    change.discard(folder)
-            change.discard(table.location)
+                    change.discard(folder, owners)
+            change.discard(table.location, owners)
 
 
 def _drop_database(namespace: Namespace, statement: s.Drop) -> None:

@@ -3,7 +3,6 @@
 import os
 import shutil
 from contextlib import ExitStack, suppress
-from itertools import count
 
 from sqlglot import exp
 
@@ -18,7 +17,13 @@ from mapfold.languages.hive.planning.queries import Planner
 from mapfold.languages.hive.syntax import statements as s
 from mapfold.languages.hive.tables import Field, Table
 from mapfold.languages.hive.warehouse.changes import Change
-from mapfold.languages.hive.warehouse.folders import is_hidden, is_within, location_of, visible_entries
+from mapfold.languages.hive.warehouse.folders import (
+    free_name,
+    is_hidden,
+    is_within,
+    location_of,
+    visible_entries,
+)
 from mapfold.languages.hive.warehouse.warehouse import Warehouse
 from mapfold.languages.relational.expressions import Expression
 from mapfold.languages.relational.relations import Relation, project
@@ -34,8 +39,9 @@ def insert(namespace: Namespace, statement: s.Insert) -> None:
     homes = [_home(namespace, target) for target, _ in statement.branches]
     with ExitStack() as stack:
         changes = {home: stack.enter_context(home.changing()) for home in dict.fromkeys(homes)}
+        planner = Planner(namespace, namespace.database, shared={} if len(homes) > 1 else None)
         jobs = [
-            _planned(namespace, changes[home], *branch)
+            _planned(planner, changes[home], *branch)
             for home, branch in zip(homes, statement.branches, strict=True)
         ]
         # A URL changes as soon as it is written, so it waits for whatever could still fail.
@@ -51,6 +57,8 @@ def _home(namespace: Namespace, target: Target) -> Warehouse:
 
 def _destination(namespace: Namespace, change: Change, target: s.IntoTable) -> Destination:
     table = namespace.stored_table(target.table)
+    if is_url(table.location):
+        settle(table.location)
     partitions = namespace.warehouse_of(table).partitions(table)
     return Destination(
         change, table, partitions, static_values(namespace, table, target.partition), target.overwrites
@@ -58,9 +66,9 @@ def _destination(namespace: Namespace, change: Change, target: s.IntoTable) -> D
 
 
 def _planned(
-    namespace: Namespace, change: Change, target: Target, query: exp.Expr
+    planner: Planner, change: Change, target: Target, query: exp.Expr
 ) -> tuple[Destination, Relation] | None:
-    planner = Planner(namespace, namespace.database)
+    namespace = planner.namespace
     if isinstance(target, s.IntoDirectory):
         rows = planner.query(query)
         fields = tuple(Field(column.name, column.type) for column in rows.columns)
@@ -129,7 +137,7 @@ def load(namespace: Namespace, statement: s.Load) -> None:
                 with open_bytes(file) as stream, open(staged, "xb") as copy:
                     shutil.copyfileobj(stream, copy, 1 << 20)
             change.add(
-                staged, os.path.join(folder, _free_name(os.path.basename(file), change.names_in(folder)))
+                staged, os.path.join(folder, free_name(os.path.basename(file), change.names_in(folder)))
             )
     for file in files if is_moved else ():
         os.remove(file)
@@ -155,9 +163,3 @@ def _require_loadable(file: str, table: Table, folder: str, is_copied: bool) -> 
         raise StatementError(
             f"{file} is not in the format of {table.name}, and LOAD DATA does not convert files"
         )
-
-
-def _free_name(name: str, taken: set[str]) -> str:
-    stem, suffix = os.path.splitext("data" + name if is_hidden(name) else name)
-    names = (f"{stem}_copy_{number}{suffix}" if number else stem + suffix for number in count())
-    return next(each for each in names if each not in taken)

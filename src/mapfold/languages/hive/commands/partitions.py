@@ -125,7 +125,30 @@ def drop_partitions(namespace: Namespace, change: Change, table: Table, statemen
                 "partitions", database=table.database, table_name=table.name, name=name
             )
             if table.owns_files:
-                change.discard(folder, table.location)
+                change.discard(folder, (), table.location)
+
+
+def rename_partition(
+    namespace: Namespace, change: Change, table: Table, statement: s.RenamePartition
+) -> None:
+    """A managed table's folder is renamed too, if it is where a partition's usually is."""
+    known = namespace.warehouse_of(table).partitions(table)
+    old, new = (partition_name(table, static_values(namespace, table, each)) for each in statement[1:])
+    if old not in known:
+        raise StatementError(f"there is no partition {old}", statement.partition[0].offset)
+    folder, usual = known.pop(old), os.path.join(table.location, new)
+    moves = table.kind == "managed" and folder == os.path.join(table.location, old) and os.path.isdir(folder)
+    if new in known or new == old or (moves and os.path.lexists(usual)):
+        raise StatementError(f"the partition {new} already exists", statement.to[0].offset)
+    if moves:
+        change.make_folder(os.path.dirname(usual))
+        change.move(folder, usual)
+        if os.path.dirname(old):
+            change.remove_if_empty(os.path.dirname(folder))
+    change.edits += change.catalogue.delete(
+        "partitions", database=table.database, table_name=table.name, name=old
+    )
+    declare(change, table, {**known, new: usual if moves else folder})
 
 
 def repair(namespace: Namespace, change: Change, table: Table, statement: s.Repair) -> None:

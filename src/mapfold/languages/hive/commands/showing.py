@@ -164,6 +164,13 @@ def _definition(table: Table) -> Iterator[str]:
         yield f"COMMENT {_string(table.comment)}"
     if not table.query:
         yield from _columns("PARTITIONED BY ", table.partition_columns)
+        if table.buckets:
+            columns, order, files = table.buckets
+            yield from _bracketed("CLUSTERED BY ", map(_name, columns))
+            yield from _bracketed(
+                "SORTED BY ", (_name(name) + " DESC" * descends for name, descends in order)
+            )
+            yield f"INTO {files} BUCKETS"
         yield f"ROW FORMAT SERDE\n  {_string(_SERDES[table.storage.format])}"
         yield from _properties("WITH SERDEPROPERTIES ", table.storage.options)
         yield f"STORED AS {'PARQUET' if table.storage.format == 'parquet' else 'TEXTFILE'}"

@@ -6,21 +6,23 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import NamedTuple
 
+from mapfold.languages.hive.commands.buckets import bucketed
 from mapfold.languages.hive.commands.partitions import declare, partition_name
 from mapfold.languages.hive.errors import StatementError, unsupported
 from mapfold.languages.hive.formats.delimited import Delimited
-from mapfold.languages.hive.formats.files import header_lines, line_for
+from mapfold.languages.hive.formats.files import decoding_of, header_lines, line_for
 from mapfold.languages.hive.formats.printing import joined, scalar_text
 from mapfold.languages.hive.library.delimited import folder_name
 from mapfold.languages.hive.namespace import Namespace
 from mapfold.languages.hive.tables import Table
 from mapfold.languages.hive.warehouse.changes import Change
-from mapfold.languages.hive.warehouse.folders import data_files, partitions_under, under
+from mapfold.languages.hive.warehouse.folders import data_files, free_name, partitions_under, under
 from mapfold.languages.relational import running
 from mapfold.languages.relational.datatypes import STRING
 from mapfold.languages.relational.expressions import Expression, Literal, call
 from mapfold.languages.relational.operators import literal
 from mapfold.languages.relational.relations import Relation
+from mapfold.storage.commit import mark_finished
 from mapfold.storage.urls import is_url
 
 
@@ -50,6 +52,8 @@ class Destination(NamedTuple):
 def write_rows(namespace: Namespace, destination: Destination, rows: Relation) -> None:
     """`rows` has the table's columns, and then its dynamic partition columns."""
     change, table = destination.change, destination.table
+    if table.name:
+        table = table.defaulting_to(namespace.settings.text_options)
     keys = [field.name for field in table.partition_columns]
     if len(destination.static) == len(keys):
         name = partition_name(table, destination.static)
@@ -67,7 +71,10 @@ def write_rows(namespace: Namespace, destination: Destination, rows: Relation) -
         ]
         if is_url(table.location):
             _save_at_url(namespace, table, rows, table.location, joined("/", folders), may_replace=False)
-            return destination.prepare(list(partitions_under(table.location, keys)))
+            written = partitions_under(table.location, keys)
+            for folder in written.values():
+                mark_finished(folder)
+            return destination.prepare(list(written))
         _save(namespace, table, rows, root := change.staging_path(table.location), joined("/", folders))
         staged = partitions_under(root, keys)
         if len(staged) > (most := int(namespace.settings.get("hive.exec.max.dynamic.partitions") or 0)):
@@ -77,14 +84,24 @@ def write_rows(namespace: Namespace, destination: Destination, rows: Relation) -
         destination.prepare(list(staged))
     for name, source in staged.items():
         folder = destination.folder_of(name)
-        for file, stem in zip(data_files(source), _free_stems(change.names_in(folder)), strict=False):
-            change.add(_under_header(table, file), os.path.join(folder, stem + os.path.splitext(file)[1]))
+        files, taken = list(data_files(source)), change.names_in(folder)
+        stems = _bucket_stems(files, taken) if table.buckets else _free_stems(taken)
+        for file, stem in zip(files, stems, strict=False):
+            change.add(_finished(table, file), os.path.join(folder, stem + os.path.splitext(file)[1]))
 
 
 def _free_stems(taken: set[str]) -> Iterator[str]:
     """Hive's names for files, after those that are there."""
     numbers = (int(name[:6]) for name in taken if name[:6].isdecimal() and name[6:8] == "_0")
     return (f"{number:06}_0" for number in count(max(numbers, default=-1) + 1))
+
+
+def _bucket_stems(files: list[str], taken: set[str]) -> Iterator[str]:
+    """Each file waits in a folder that is named for its bucket."""
+    used = {os.path.splitext(name)[0] for name in taken}
+    for file in files:
+        used.add(stem := free_name(os.path.basename(os.path.dirname(file)).zfill(6) + "_0", used))
+        yield stem
 
 
 def _save_at_url(
@@ -96,8 +113,8 @@ def _save_at_url(
     may_replace: bool,
 ) -> None:
     """A store commits a folder whole, so files cannot be added to those that it has."""
-    if table.storage.format != "parquet" and header_lines(table.effective_storage):
-        raise unsupported("writing a table that has header lines to a URL")
+    if feature := _text_feature(table) or (table.buckets and "buckets"):
+        raise unsupported(f"writing a table that has {feature} to a URL")
     if not may_replace and any(data_files(url)):
         raise unsupported(
             f"adding to the files at {url}", None, "use INSERT OVERWRITE, for the table or for one partition"
@@ -109,11 +126,14 @@ def _save(
     namespace: Namespace, table: Table, rows: Relation, folder: str, subfolder: Expression | None
 ) -> None:
     storage, columns = table.effective_storage, rows.columns[: len(table.columns)]
+    if table.buckets:
+        rows, bucket = bucketed(table, table.buckets, rows)
+        subfolder = joined("/", [subfolder, bucket]) if subfolder else bucket
     if storage.format == "parquet":
         running.save_parquet(rows, folder, subfolder, is_url(folder), columns)
         return
-    if (compression := namespace.settings.compression) and header_lines(storage):
-        raise unsupported("compressing a table that has header lines")
+    if (compression := namespace.settings.compression) and (feature := _text_feature(table)):
+        raise unsupported(f"compressing a table that has {feature}")
     running.save_text(
         rows,
         line_for(storage, columns, is_checked=bool(table.name)),
@@ -124,18 +144,35 @@ def _save(
     )
 
 
-def _under_header(table: Table, path: str) -> str:
-    """A table that skips the first lines of each file must not lose rows to that."""
-    storage = table.effective_storage
-    if storage.format == "parquet" or not (lines := header_lines(storage)):
+def _text_feature(table: Table) -> str | None:
+    """What makes `_finished` write a file again."""
+    if (storage := table.effective_storage).format == "parquet":
+        return None
+    if (encoding := decoding_of(storage).encoding) != "utf-8":
+        return f"the encoding {encoding}"
+    return "header lines" if header_lines(storage) else None
+
+
+def _finished(table: Table, path: str) -> str:
+    """The file in the table's encoding, and under a header if the table skips the first lines of each."""
+    if not _text_feature(table):
         return path
+    storage = table.effective_storage
     separator = (
         storage.options.get("separatorChar", ",")
         if storage.format == "csv"
         else Delimited.of(storage.options).separators[0]
     )
-    with open(path, "rb") as rows, open(f"{path}-headed", "xb") as file:
-        file.write((separator.join(field.name for field in table.columns) + "\n" * lines).encode())
-        shutil.copyfileobj(rows, file)
+    encoding, finished = decoding_of(storage).encoding, f"{path}-finished"
+    with (
+        open(path, encoding="utf-8", newline="") as rows,
+        open(finished, "x", encoding=encoding, newline="") as file,
+    ):
+        try:
+            if lines := header_lines(storage):
+                file.write(separator.join(field.name for field in table.columns) + "\n" * lines)
+            shutil.copyfileobj(rows, file)
+        except UnicodeEncodeError as error:
+            raise StatementError(f"{error.object[error.start]!r} cannot be written in {encoding}") from None
     os.remove(path)
-    return file.name
+    return finished

@@ -22,16 +22,15 @@ from mapfold.languages.relational.expressions import Column, Each, Expression, L
 from mapfold.languages.relational.library import patterns
 from mapfold.languages.relational.operators import literal
 from mapfold.languages.relational.relations import Filter, ParquetScan, Relation, TextScan, Values
+from mapfold.storage.formats.streams import INFER, Decoding
 
 # Properties that would change what is read, with the values that would not.
 _UNSUPPORTED = {
     "transactional": ("false",),
     "skip.footer.line.count": ("0",),
-    "serialization.encoding": ("utf-8", "utf8"),
     "line.delim": ("\n", "10"),
     "textinputformat.record.delimiter": ("\n",),
     "timestamp.formats": (),
-    "ignore.malformed.json": ("false",),
     "case.insensitive": ("true",),
     "parquet.column.index.access": ("false",),
     "immutable": ("false",),
@@ -51,6 +50,7 @@ def require_readable(table: Table) -> None:
     if storage.format == "regex" and any(field.type.is_nested for field in table.columns):
         raise StatementError("RegexSerDe reads no arrays, maps or structs")
     header_lines(storage)
+    decoding_of(storage)
     if storage.format != "parquet":
         _parsed(Column("line", STRING), table.columns, storage)
 
@@ -60,6 +60,13 @@ def header_lines(storage: Storage) -> int:
     if not count.isdecimal():
         raise StatementError(f"skip.header.line.count must be a whole number, not {count!r}")
     return int(count)
+
+
+def decoding_of(storage: Storage) -> Decoding:
+    options = storage.options
+    return Decoding.checked(
+        options.get("serialization.encoding", "utf-8"), options.get("serialization.errors", "strict"), INFER
+    )
 
 
 def scan_files(
@@ -72,13 +79,13 @@ def scan_files(
         return ParquetScan(columns, paths, path) if paths else Values(
             (*columns, *filter(None, [path])), ()
         ), list(columns)
-    syntax, skipped = Delimited.of(storage.options), header_lines(storage)
+    syntax, skipped, decoding = Delimited.of(storage.options), header_lines(storage), decoding_of(storage)
     if storage.format == "text" and not syntax.escape and not syntax.last_takes_rest:
         texts = tuple(Column(field.name, STRING) for field in fields)
-        scan = TextScan(texts, paths, syntax.separators[0], syntax.null_text, skipped, path)
+        scan = TextScan(texts, paths, syntax.separators[0], syntax.null_text, skipped, path, decoding)
         return scan, [syntax.value_of(text, field.type) for text, field in zip(texts, fields, strict=True)]
     line = Column("line", STRING)
-    rows: Relation = TextScan((line,), paths, header_lines=skipped, path=path)
+    rows: Relation = TextScan((line,), paths, header_lines=skipped, path=path, decoding=decoding)
     if storage.format == "json":
         rows = Filter(rows, compare("<>", call(str.strip, STRING, line), literal("")))
     return rows, _parsed(line, fields, storage)
@@ -88,8 +95,9 @@ def _parsed(line: Expression, fields: Sequence[Field], storage: Storage) -> list
     if storage.format == "text":
         return [value for _, value in Delimited.of(storage.options).fields_of(line, fields)]
     if storage.format == "json":
+        is_lenient = storage.options.get("ignore.malformed.json", "").lower() == "true"
         return _members(
-            call(documents.record, ANY, line),
+            call(documents.loaded if is_lenient else documents.record, ANY, line),
             [field.name for field in fields],
             [field.type for field in fields],
         )

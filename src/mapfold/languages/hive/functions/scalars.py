@@ -5,7 +5,7 @@ from functools import partial
 
 from mapfold.languages.hive.conversions import as_condition, cast, comparable, compare, null, unified
 from mapfold.languages.hive.datatypes import SIMPLE_TYPES, type_name
-from mapfold.languages.hive.functions import collections, numbers, strings, times
+from mapfold.languages.hive.functions import buckets, collections, numbers, strings, times
 from mapfold.languages.hive.functions.signatures import Builder
 from mapfold.languages.hive.library.numbers import asserted, random_fraction
 from mapfold.languages.hive.library.strings import new_uuid
@@ -60,6 +60,7 @@ FUNCTIONS: dict[str, Builder] = {
     "isnull": lambda value: IsNull(value),
     "least": partial(_extreme, min),
     "logged_in_user": _user,
+    "murmur_hash": buckets.murmur_hash,
     "nullif": lambda value, other: case([compare("=", value, other)], [null(), value]),
     "nvl": _coalesce,
     "rand": lambda: call(random_fraction, DOUBLE, pure=False),

@@ -13,6 +13,7 @@ from mapfold.plan.chains import row_logic
 
 _DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _CHARSETS = ("US-ASCII", "ISO-8859-1", "UTF-8", "UTF-16BE", "UTF-16LE", "UTF-16")
+_MURMUR_SEED, _WORD = 104_729, 0xFFFFFFFF
 _BASE64 = re.compile(r"[A-Za-z0-9+/]*={0,2}")
 
 
@@ -148,3 +149,49 @@ def hash_of_text(text: str) -> int:
     if text.isascii():
         return hash_of_parts(map(ord, text))
     return hash_of_parts([wrap(byte, 8) for byte in _bytes(text)])
+
+
+@row_logic
+def _times(word: int, factor: int) -> int:
+    """Modulo 2 ** 32, in halves that 64 bits can hold."""
+    return (word * (factor & 0xFFFF) + ((word * (factor >> 16) & 0xFFFF) << 16)) & _WORD
+
+
+@row_logic
+def _rotated(word: int, places: int) -> int:
+    return (word << places | word >> 32 - places) & _WORD
+
+
+@row_logic
+def _scrambled(word: int) -> int:
+    return _times(_rotated(_times(word, 0xCC9E2D51), 15), 0x1B873593)
+
+
+@row_logic
+def _murmur(data: list[int]) -> int:
+    """MurmurHash3 as Hive has it, in which the bytes after the last whole word are signed."""
+    state, whole, tail = _MURMUR_SEED, len(data) // 4 * 4, 0
+    for at in range(0, whole, 4):
+        word = data[at] | data[at + 1] << 8 | data[at + 2] << 16 | data[at + 3] << 24
+        state = (_rotated(state ^ _scrambled(word), 13) * 5 + 0xE6546B64) & _WORD
+    for at in range(whole, len(data)):
+        tail ^= wrap(data[at], 8) << 8 * (at - whole)
+    state ^= _scrambled(tail & _WORD) ^ len(data)
+    state = _times(state ^ state >> 16, 0x85EBCA6B)
+    state = _times(state ^ state >> 13, 0xC2B2AE35)
+    return wrap(state ^ state >> 16, 32)
+
+
+@row_logic
+def murmur_of_text(text: str) -> int:
+    return _murmur([ord(each) for each in text] if text.isascii() else list(_bytes(text)))
+
+
+@row_logic
+def murmur_of_number(number: int, width: int) -> int:
+    return _murmur([number >> 8 * (width - 1 - place) & 0xFF for place in range(width)])
+
+
+@row_logic
+def bucket_of(code: int, count: int) -> int:
+    return (code & 0x7FFFFFFF) % count

@@ -33,7 +33,10 @@ _BARE_NAMES = ("value", "line", "text")
 
 @dataclass(frozen=True)
 class Planner:
-    """Plans one statement. `headings` are how a header shows the columns that came from a star."""
+    """Plans one statement. `headings` are how a header shows the columns that came from a star.
+
+    `shared` has what the branches of a multi-insert must all see the same rows of, by its number in their FROM.
+    """
 
     namespace: "Namespace"
     database: str
@@ -41,6 +44,7 @@ class Planner:
     open_views: tuple[tuple[str, str], ...] = ()
     partitioned: dict[Relation, Partitioned] = field(default_factory=dict)
     headings: dict[Column, str] = field(default_factory=dict)
+    shared: dict[int, Source] | None = None
 
     def query(self, node: exp.Expr, outer: Outer | None = None) -> Relation:
         with blaming(node):
@@ -94,6 +98,7 @@ class Planner:
         if table.kind == "view":
             relation = self._view(table)
         else:
+            table = table.defaulting_to(self.namespace.settings.text_options)
             relation = scan(
                 self.namespace.warehouse_of(table), table, FILE_NAME if with_paths else None, self.partitioned
             )

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sqlglot import exp
 
-from mapfold.languages.hive.conversions import compare, unified
+from mapfold.languages.hive.conversions import as_text, compare, unified
 from mapfold.languages.hive.errors import StatementError
 from mapfold.languages.hive.functions import tables
+from mapfold.languages.hive.functions.buckets import bucket_of
 from mapfold.languages.hive.functions.signatures import applied
 from mapfold.languages.hive.planning.binding import Binder
 from mapfold.languages.hive.planning.nodes import (
@@ -19,9 +20,12 @@ from mapfold.languages.hive.planning.nodes import (
     require_only,
 )
 from mapfold.languages.hive.planning.scopes import Entry, Outer, Scope, entries_for
+from mapfold.languages.hive.syntax.statements import Name
 from mapfold.languages.relational.expressions import TRUE, And, Coalesce, Column, Expression
-from mapfold.languages.relational.relations import Join, Project, Relation, Values
-from mapfold.languages.relational.trees import conjuncts
+from mapfold.languages.relational.operators import literal
+from mapfold.languages.relational.relations import Cached, Join, Pipe, Project, Relation, Values
+from mapfold.languages.relational.trees import conjuncts, is_pure, needs_of, own_expressions
+from mapfold.plan.walking import needs_first
 
 if TYPE_CHECKING:
     from mapfold.languages.hive.planning.queries import Planner
@@ -66,7 +70,7 @@ class FromClause(NamedTuple):
 
     def _item(self, node: exp.Expr) -> Source:
         with blaming(node):
-            source, (table, names) = self._bare(node), alias_of(node)
+            source, (table, names) = self._once(node), alias_of(node)
             if names:
                 shown = [(entry.name, entry.usable()) for entry in source.entries if not entry.is_hidden]
                 source = source._replace(
@@ -76,11 +80,27 @@ class FromClause(NamedTuple):
                 source = source._replace(entries=tuple(each._replace(table=table) for each in source.entries))
             return self._extended(source, node, "laterals", "joins")
 
+    def _once(self, node: exp.Expr) -> Source:
+        """Each branch of a multi-insert is a job, and `rand()` or a program need not give the same rows twice."""
+        if (shared := self.planner.shared) is None or (number := node.meta.get("shared")) is None:
+            return self._bare(node)
+        if number in shared:
+            return shared[number]
+        source = self._bare(node)
+        if not self.outer and _may_vary(source.relation):
+            shared[number] = source = source._replace(relation=Cached(source.relation))
+        return source
+
     def _bare(self, node: exp.Expr) -> Source:
         if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
-            require_only(node, "this", "db", "alias", "joins", "laterals")
+            require_only(node, "this", "db", "alias", "joins", "laterals", "sample")
             database, _, name = node.name.lower().rpartition(".")
-            return self.planner.table(node.db.lower() or database or None, name, self.with_paths)
+            table = Name(node.db.lower() or database or None, name)
+            source, sample = (
+                self.planner.table(table.database, name, self.with_paths),
+                node.args.get("sample"),
+            )
+            return self._sampled(source, table, sample) if sample else source
         if not isinstance(node, exp.Subquery | exp.Values):
             raise refusal(node, "a function in FROM", "use LATERAL VIEW")
         if isinstance(node, exp.Subquery):
@@ -89,6 +109,23 @@ class FromClause(NamedTuple):
                 return self._item(node.this)
         relation = self.planner.query(node.this or node, self.outer)
         return Source(relation, entries_for("", relation.columns))
+
+    def _sampled(self, source: Source, name: Name, sample: exp.Expr) -> Source:
+        """Every row is hashed, so the sample is right however the files are laid out."""
+        binder, count = Binder(self.planner, Scope(source.entries)), sample.meta["count"]
+        with blaming(sample):
+            keys = binder.arguments(sample.expressions)
+            if not keys:
+                table = self.planner.namespace.find_table(
+                    name._replace(database=name.database or self.planner.database)
+                )
+                if not (table and table.buckets):
+                    raise StatementError(f"{name} has no buckets, so TABLESAMPLE needs ON")
+                keys = [_named(source, column) for column in table.buckets.columns]
+            elif list(map(function_name, sample.expressions)) == ["rand"]:
+                keys = [as_text(keys[0])]
+            binder.keep_where(compare("=", bucket_of(count, *keys), literal(sample.meta["bucket"])))
+        return source._replace(relation=binder.applied_to(source.relation))
 
     def _extended(self, source: Source, node: exp.Expr, *parts: str) -> Source:
         for part in (each for name in parts for each in node.args.get(name) or ()):
@@ -145,6 +182,13 @@ class FromClause(NamedTuple):
         if kind in ("semi", "anti"):
             return Source(relation, left.entries)
         return _merged(Source(relation, binder.scope.entries), kind, shared)
+
+
+def _may_vary(relation: Relation) -> bool:
+    return any(
+        isinstance(each, Pipe) or not is_pure(own_expressions(each))
+        for each in needs_first(relation, needs_of)
+    )
 
 
 def _named(source: Source, name: str) -> Expression:

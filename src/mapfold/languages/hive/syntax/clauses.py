@@ -11,12 +11,13 @@ from mapfold.languages.hive.datatypes import MOST_DIGITS, SIMPLE_TYPES, bounded_
 from mapfold.languages.hive.errors import StatementError, unsupported
 from mapfold.languages.hive.syntax.statements import Name
 from mapfold.languages.hive.syntax.tokens import word_of
-from mapfold.languages.hive.tables import Field, Storage
+from mapfold.languages.hive.tables import Buckets, Field, Storage
 from mapfold.languages.relational import datatypes
 from mapfold.languages.relational.datatypes import VOID, DataType
 
 T = TypeVar("T")
 
+MOST_BUCKETS = 100_000
 _TYPE_SYNONYMS = {"integer": "int", "real": "float", "numeric": "decimal", "dec": "decimal"}
 _DELIMITERS = {
     "FIELDS TERMINATED BY": "field.delim",
@@ -31,10 +32,7 @@ _FOREIGN = {
         phrase: phrase
         for phrase in ("ILIKE", "SIMILAR TO", "FOR UPDATE", "CONNECT BY", "START WITH", "COLLATE")
     },
-    **{
-        f"{word} (": word
-        for word in ("PIVOT", "UNPIVOT", "TRY_CAST", "MATCH_RECOGNIZE", "TABLESAMPLE", "UNNEST")
-    },
+    **{f"{word} (": word for word in ("PIVOT", "UNPIVOT", "TRY_CAST", "MATCH_RECOGNIZE", "UNNEST")},
     "ASOF JOIN": "ASOF JOIN",
     "FETCH FIRST": "FETCH FIRST",
     "FETCH NEXT": "FETCH NEXT",
@@ -89,10 +87,10 @@ class ClauseParser(HiveParser):
     def expect(self, *phrases: str) -> str:
         return self.choice(*phrases) or self.expected(" or ".join(phrases))
 
-    def refuse(self, *phrases: str) -> None:
+    def refuse(self, *phrases: str, after: str = "") -> None:
         offset = self.offset
         if phrase := self.choice(*phrases):
-            raise unsupported(phrase, offset)
+            raise unsupported(f"{after} {phrase}".lstrip(), offset)
 
     def expected(self, what: str) -> NoReturn:
         self.fail(f"expected {what}, but found {self.spelling(self._curr)}")
@@ -220,6 +218,19 @@ class ClauseParser(HiveParser):
         name, word = self.identifier(), word_of(self._curr).lower()
         has_type = word in (*SIMPLE_TYPES, *_TYPE_SYNONYMS, *"decimal char varchar array map struct".split())
         return Field(name, self.data_type() if has_type else VOID, self.string_after("COMMENT"))
+
+    def buckets(self) -> Buckets | None:
+        if not self.accept("CLUSTERED BY"):
+            return None
+        columns = self.bracketed(self.identifier)
+        order = self.bracketed(self._sorted_column) if self.accept("SORTED BY") else ()
+        self.expect("INTO")
+        files = self.whole_number(1, MOST_BUCKETS)
+        self.expect("BUCKETS")
+        return Buckets(columns, order, files)
+
+    def _sorted_column(self) -> tuple[str, bool]:
+        return self.identifier(), self.choice("ASC", "DESC") == "DESC"
 
     def row_format(self) -> Storage | None:
         if not self.accept("ROW FORMAT"):

@@ -76,6 +76,10 @@ class _Parser(QueryParser):
             self._retreat(start)
             return s.Query(self.query())
         branches = []
+        for number, item in enumerate(
+            shared["from_"].find_all(exp.Table, exp.Subquery) if shared["from_"] else ()
+        ):
+            item.meta["shared"] = number
         while self.accept("INSERT"):
             target, offset, query = self._target(), self.offset, self.query()
             if shared["from_"]:
@@ -144,12 +148,13 @@ class _Parser(QueryParser):
         comment = self.string_after("COMMENT")
         self.refuse("PARTITIONED BY SPEC")
         partition_columns = self.bracketed(self.maybe_typed_field) if self.accept("PARTITIONED BY") else ()
-        self.refuse("CLUSTERED BY", "SKEWED BY", "USING")
+        buckets = self.buckets()
+        self.refuse("SKEWED BY", "USING")
         storage, location = self.storage(), self.string_after("LOCATION")
         properties = self.properties_after("TBLPROPERTIES")
         query = self.query() if not like and self.accept("AS") else None
-        head = (name, if_not_exists, is_external, is_temporary, like)
-        return s.CreateTable(*head, columns, comment, partition_columns, storage, location, properties, query)
+        head = (name, if_not_exists, is_external, is_temporary, like, columns, comment, partition_columns)
+        return s.CreateTable(*head, storage, location, properties, query, buckets)
 
     def _view(self, replaces: bool) -> s.CreateView:
         if_not_exists, name = self.accept("IF NOT EXISTS"), self.name()
@@ -195,6 +200,8 @@ class _Parser(QueryParser):
         partition = self._partition()
         if location := self.string_after("SET LOCATION"):
             return s.SetLocation(table, partition, location)
+        if partition and self.accept("RENAME TO"):
+            return s.RenamePartition(table, partition, self._partition() or self.expected("PARTITION"))
         if partition:
             raise self.unknown("ALTER TABLE PARTITION")
         if self.accept("RENAME TO"):
@@ -277,13 +284,13 @@ class _Parser(QueryParser):
         )
 
     def _describe(self) -> s.Show:
-        self.refuse("FUNCTION")
+        self.refuse("FUNCTION", after="DESCRIBE")
         if self.choice("DATABASE", "SCHEMA"):
             self.accept("EXTENDED")
             return s.Show("DATABASE", self.name())
         what = "FORMATTED" if self.choice("FORMATTED", "EXTENDED") else "DESCRIBE"
         table = self.name()
-        self.refuse("PARTITION")
+        self.refuse("PARTITION", after="DESCRIBE of a")
         return s.Show(what, table, self.identifier() if self._curr else None)
 
     def _explain(self) -> s.Explain:

@@ -12,7 +12,7 @@ from sqlglot.parser import SENTINEL_NONE
 from sqlglot.tokenizer_core import Token, TokenType
 
 from mapfold.languages.hive.errors import StatementError, unsupported
-from mapfold.languages.hive.syntax.clauses import ClauseParser
+from mapfold.languages.hive.syntax.clauses import MOST_BUCKETS, ClauseParser
 from mapfold.languages.hive.syntax.tokens import word_of
 from mapfold.languages.relational.datatypes import DATE, TIMESTAMP, DataType
 
@@ -123,8 +123,19 @@ class QueryParser(ClauseParser):
         alias = exp.TableAlias(this=exp.to_identifier(name), columns=list(map(exp.to_identifier, columns)))
         return placed(exp.Lateral(this=function, outer=is_outer, alias=alias), offset)
 
-    def _parse_table_sample(self, as_modifier: bool = False) -> None:
-        self.refuse("TABLESAMPLE")
+    def _parse_table_sample(self, as_modifier: bool = False) -> exp.TableSample | None:
+        offset = self.offset
+        if not self.accept("TABLESAMPLE ( BUCKET"):
+            if self.sees("TABLESAMPLE"):
+                raise unsupported("TABLESAMPLE by size", offset, "use BUCKET 1 OUT OF 10 ON rand(), or LIMIT")
+            return None
+        chosen = self.whole_number(1, MOST_BUCKETS)
+        self.expect("OUT OF")
+        count = self.whole_number(chosen, MOST_BUCKETS)
+        node = exp.TableSample(expressions=list(self.listed(self.value)) if self.accept("ON") else [])
+        node.meta["bucket"], node.meta["count"] = chosen - 1, count
+        self.expect(")")
+        return placed(node, offset)
 
     def _parse_join(self, *arguments: Any, **options: Any) -> exp.Join | None:
         if self.sees("OUTER JOIN", "LEFT INNER", "RIGHT INNER", "FULL INNER", "LEFT CROSS", "RIGHT CROSS"):
@@ -231,7 +242,7 @@ class QueryParser(ClauseParser):
         value = self.value()
         self.expect("AS")
         type = self.data_type()
-        self.refuse("FORMAT")
+        self.refuse("FORMAT", after="CAST with")
         return self._closed(_cast(value, type))
 
     def _extract_arguments(self) -> exp.Expr:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from mapfold.languages.hive.tables import Field, Storage
+from mapfold.languages.hive.tables import Buckets, Field, Storage
 
 
 class Name(NamedTuple):
@@ -73,6 +73,7 @@ class CreateTable(NamedTuple):
     location: str | None
     properties: Mapping[str, str]
     query: exp.Expr | None
+    buckets: Buckets | None
 
 
 class CreateView(NamedTuple):
@@ -161,6 +162,12 @@ class AddPartitions(NamedTuple):
     partitions: tuple[tuple[Partition, str | None], ...]
 
 
+class RenamePartition(NamedTuple):
+    table: Name
+    partition: Partition
+    to: Partition
+
+
 class DropPartitions(NamedTuple):
     table: Name
     partitions: tuple[Partition, ...]
@@ -207,6 +214,7 @@ Statement = (
     | SetProperties
     | SetLocation
     | AddPartitions
+    | RenamePartition
     | DropPartitions
     | Repair
     | Analyze

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from mapfold.errors import BadInputError
 from mapfold.languages.hive.datatypes import type_name
 from mapfold.languages.hive.syntax.grammar import parse_type
-from mapfold.languages.hive.tables import Database, Field, Storage, Table
+from mapfold.languages.hive.tables import Buckets, Database, Field, Storage, Table
 from mapfold.languages.hive.warehouse.folders import is_within, under
 
 FILE_NAME = "catalogue.sqlite"
@@ -58,7 +58,9 @@ MIGRATIONS = [
     CREATE TABLE work_folders (path TEXT PRIMARY KEY);
     INSERT INTO databases VALUES ('default', '.', NULL, '{{}}');
     PRAGMA application_id = {APPLICATION_ID}
-    """
+    """,
+    # NULL, or as JSON: [[column, ...], [[sort column, descends], ...], number of buckets]
+    "ALTER TABLE tables ADD COLUMN buckets TEXT",
 ]
 
 
@@ -108,7 +110,7 @@ class Catalogue:
     def table(self, database: str, name: str) -> Table | None:
         rows = self._rows(
             """SELECT c.name, c.type, c.comment, is_partition, query_name, kind, location, format,
-            format_options, properties, t.comment, query, query_database, finds_partitions
+            format_options, properties, t.comment, query, query_database, finds_partitions, buckets
             FROM tables t JOIN columns c ON (c.database, c.table_name) = (t.database, t.name)
             WHERE t.database = ? AND t.name = ? ORDER BY position""",
             database,
@@ -116,7 +118,7 @@ class Catalogue:
         )
         if not rows:
             return None
-        kind, location, format, options, properties, comment, query, query_database, finds = rows[0][5:]
+        kind, location, format, options, properties, comment, query, query_database, finds = rows[0][5:-1]
         own, keys = (
             tuple(Field(row[0], parse_type(row[1]), row[2]) for row in rows if row[3] == flag)
             for flag in (0, 1)
@@ -124,7 +126,8 @@ class Catalogue:
         storage, location = Storage(format, json.loads(options)), self._absolute(location) if location else ""
         table = Table(database, name, kind, own, keys, storage, location, json.loads(properties), comment)
         if query is None:
-            return table._replace(finds_partitions=bool(finds))
+            buckets = Buckets(*json.loads(rows[0][-1])) if rows[0][-1] else None
+            return table._replace(finds_partitions=bool(finds), buckets=buckets)
         return table._replace(
             query=query, query_database=query_database, query_columns=tuple(row[4] for row in rows)
         )
@@ -138,6 +141,10 @@ class Catalogue:
             name: self._absolute(place) if place else os.path.join(table.location, name)
             for name, place in rows
         }
+
+    def managed_locations(self) -> dict[tuple[str, str], str]:
+        rows = self._rows("SELECT database, name, location FROM tables WHERE kind = 'managed'")
+        return {(database, name): self._absolute(location) for database, name, location in rows}
 
     def functions(self, database: str) -> dict[str, tuple[str, str | None]]:
         rows = self._rows("SELECT name, attribute, file FROM functions WHERE database = ?", database)
@@ -168,6 +175,7 @@ class Catalogue:
             "query": table.query,
             "query_database": table.query_database,
             "finds_partitions": table.finds_partitions,
+            "buckets": json.dumps(table.buckets) if table.buckets else None,
         }
         insert = (
             f"INSERT INTO tables (database, name, {', '.join(details)}) VALUES (?, ?{', ?' * len(details)})"

@@ -8,7 +8,9 @@ then edits the tables and empties that list. Whoever finds the list not empty un
 import logging
 import os
 import shutil
+from collections.abc import Collection
 from contextlib import suppress
+from functools import cached_property
 
 from mapfold.languages.hive.errors import StatementError, unsupported
 from mapfold.languages.hive.warehouse.catalogue import Catalogue, Edit
@@ -16,6 +18,8 @@ from mapfold.languages.hive.warehouse.folders import is_within, visible_entries
 from mapfold.storage.scratch import unique_path
 from mapfold.storage.temporary import remove_tree
 from mapfold.storage.urls import is_url
+
+TableName = tuple[str, str]
 
 
 def undo_unfinished(catalogue: Catalogue) -> None:
@@ -72,14 +76,16 @@ class Change:
         _require_local(folder)
         self._require_disposable(folder)
         for entry in visible_entries(folder):
+            self._require_no_table_in(entry, ())
             self._removals.setdefault(entry, self.staging_path(folder))
 
-    def discard(self, folder: str, root: str | None = None) -> None:
-        """Remove it, and any folder that this leaves empty below `root`."""
+    def discard(self, folder: str, owners: Collection[TableName], root: str | None = None) -> None:
+        """Remove it, and any folder that this leaves empty below `root`. `owners` are being dropped too."""
         if is_url(folder):
             logging.getLogger("mapfold").warning("the files at %s are left there", folder)
         elif os.path.lexists(folder):
             self._require_disposable(folder)
+            self._require_no_table_in(folder, owners)
             parent = os.path.dirname(folder)
             self._removals[folder] = self.staging_path(root if root and is_within(parent, root) else parent)
             while root and parent != root and is_within(parent, root):
@@ -117,6 +123,18 @@ class Change:
         for folder in sorted(self._made, reverse=True):
             with suppress(OSError):
                 os.rmdir(folder)
+
+    @cached_property
+    def _managed(self) -> dict[TableName, str]:
+        return {name: os.path.realpath(path) for name, path in self.catalogue.managed_locations().items()}
+
+    def _require_no_table_in(self, folder: str, owners: Collection[TableName]) -> None:
+        real = os.path.realpath(folder)
+        for name, location in self._managed.items():
+            if name not in owners and is_within(location, real):
+                raise StatementError(
+                    f"this would remove the files of the table {'.'.join(name)}, in {folder}"
+                )
 
     def _require_disposable(self, folder: str) -> None:
         precious = {"the warehouse": self._warehouse, "the current folder": ".", "your home folder": "~"}

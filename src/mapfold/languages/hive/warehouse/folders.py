@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 from mapfold.languages.hive.errors import StatementError
 from mapfold.languages.hive.library.delimited import DEFAULT_PARTITION, folder_name
@@ -16,7 +17,7 @@ def local_path(given: str) -> str:
     refuse_url(path)
     if not path or "\0" in path:
         raise StatementError(f"{given!r} is not a path")
-    return os.path.abspath(path)
+    return os.path.abspath(os.path.expanduser(path))
 
 
 def location_of(given: str) -> str:
@@ -35,6 +36,12 @@ def is_within(path: str, folder: str) -> bool:
 
 def is_hidden(name: str) -> bool:
     return name.startswith((".", "_")) and "=" not in name
+
+
+def free_name(name: str, taken: set[str]) -> str:
+    stem, suffix = os.path.splitext("data" + name if is_hidden(name) else name)
+    names = (f"{stem}_copy_{number}{suffix}" if number else stem + suffix for number in count())
+    return next(each for each in names if each not in taken)
 
 
 def visible_entries(folder: str) -> list[str]:
