@@ -18,7 +18,7 @@ _NOTHING_MATCHED = 1  # as grep has it
 
 
 class Command:
-    """One task's command. Its input and output wait in files, since a session gets and gives lines in turn."""
+    """One task's command. Its input and output wait in files, since a session takes lines first."""
 
     def __init__(self, phase: Phase, sorts_values: bool, scratch: str | None) -> None:
         self._phase, self._scratch = phase, scratch
