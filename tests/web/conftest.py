@@ -30,6 +30,10 @@ def bubblewrap():
 @pytest.fixture(scope="session")
 def classroom(tmp_path_factory, bubblewrap):
     data = tmp_path_factory.mktemp("classroom") / "data"
-    with serving(data, "--classroom", environment=os.environ | {"SERVERS_SECRET": "hush"}) as server:
+    home = tmp_path_factory.mktemp("home")
+    (home / "diary.txt").write_text("hush")
+    environment = os.environ | {"SERVERS_SECRET": "hush", "HOME": str(home)}
+    with serving(data, "--classroom", environment=environment) as server:
+        server.home = home
         server.ada, server.bob = server.invite("Ada", "Bob")
         yield server

@@ -1,7 +1,5 @@
 import os
 import socket
-import sys
-from pathlib import Path
 
 import pytest
 from plain import ROOT
@@ -40,6 +38,7 @@ def test_a_job_sees_no_file_port_or_variable_of_the_servers(classroom, tmp_path)
             classroom.ada,
             *harmless,
             f"open({str(outside)!r})",
+            f"open({str(classroom.home / 'diary.txt')!r})",
             f"open({str(classroom.data / 'history.db')!r})",
             f"open({str(ROOT / 'pyproject.toml')!r})",
             f"os.listdir({os.environ['MAPFOLD_CACHE']!r})",
@@ -119,15 +118,6 @@ def test_a_students_code_cache_lasts_and_is_their_own_and_their_jobs_compile(cla
     dataset = classroom.bob.upload("long.txt", b"to be or not to be\n" * 500_000)
     job = classroom.bob.run(python_job(WORD_COUNT, input={"dataset": dataset}))
     assert (job["outcome"]["stages"][0]["tier"], job["outcome"]["top"][0]) == ("native", ["be", 10**6])
-
-
-@pytest.mark.thorough
-def test_the_home_folder_is_hidden(classroom):
-    needed = [Path(path).resolve() for path in (sys.prefix, sys.base_prefix, ROOT, *os.get_exec_path())]
-    others = [path for path in Path.home().iterdir() if not any(each.is_relative_to(path) for each in needed)]
-    assert not allowed(
-        classroom.ada, "os.stat('/home/nobody/x')", *(f"os.stat({str(path)!r})" for path in others[:20])
-    )
 
 
 @pytest.mark.thorough

@@ -29,9 +29,9 @@ def browser():
 @pytest.fixture
 def page(browser, me):
     """No test may cause an error in the page, which includes anything that its policy blocks."""
-    with browser.new_context() as context:
+    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
         page, complaints = context.new_page(), []
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: complaints.append(error))
         page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
         page.on("request", lambda sent: "//127.0.0.1:" in sent.url or complaints.append(sent.url))
@@ -43,7 +43,8 @@ def page(browser, me):
 def paste(page, name, text):
     page.get_by_role("textbox", name=name, exact=True).focus()
     page.keyboard.press("Control+a")
-    page.keyboard.insert_text(text)
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    page.keyboard.press("Control+v")
 
 
 def press(page, name):

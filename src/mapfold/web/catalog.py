@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from mapfold.errors import MapfoldError
-from mapfold.languages.programs.hadoop.java import hadoop_class_path
+from mapfold.languages.programs.hadoop.class_path import hadoop_class_path
 
 
 class Language(BaseModel):

@@ -106,6 +106,7 @@ def _hadoop_java(run: Run) -> None:
 
     from mapfold.languages.programs.building import build
     from mapfold.languages.programs.hadoop import java
+    from mapfold.languages.programs.hadoop.class_path import hadoop_class_path
     from mapfold.languages.programs.hadoop.jobs import run_job
     from mapfold.languages.programs.hadoop.launching import launch
     from mapfold.languages.programs.sources import Source
@@ -115,7 +116,7 @@ def _hadoop_java(run: Run) -> None:
     main = re.search(r"\bpublic\s+(?:final\s+)?class\s+(\w+)", source.code)
     if main is None:
         raise UsageError(f"{source.name} must have a public class with a method main")
-    file, jars = f"{main[1]}.java", os.pathsep.join(java.hadoop_class_path())
+    file, jars = f"{main[1]}.java", os.pathsep.join(hadoop_class_path())
     name = ".".join([*re.findall(r"\bpackage\s+([\w.]+)\s*;", source.code)[:1], main[1]])
     flags = (f"-J{java.QUICK_START}", "-encoding", "UTF-8", "-nowarn", "-proc:none", "-cp", jars, "-d", ".")
     run.watcher.skip_trace()  # Only Java can read its Writables.
