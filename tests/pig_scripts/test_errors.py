@@ -70,6 +70,15 @@ LOAD = "a = LOAD 'pairs.tsv' AS (k:chararray, n:int, tag);\n"
         ),
         ("fs -chmod 777 x;", "fs", "fs -chmod is not supported"),
         ("rmf s3://bucket/old", "rmf", "a URL here is not supported"),
+        ("mkdir pairs.tsv", "mkdir", "pairs.tsv: File exists"),
+        (r"b = LOAD 'x' USING PigStorage('\\xFFFFFFFF');", "Pig", "a delimiter is one character"),
+        ("b = FOREACH a GENERATE ToDate(k, 'y', 'Mars/Base');", "ToD", "unknown time zone"),
+        ("b = FOREACH a GENERATE ToString(ToDate(k, 'y', 'Asia/Tokyo'), 'z');", "ToS", "name of a time zone"),
+        (
+            "b = FOREACH a GENERATE AddDuration(ToDate(k, 'y', k), 'P1D');",
+            "Add",
+            "zone that is not a constant",
+        ),
         ("rmf .", "rmf", "holds the working folder"),
         ("b = LOAD 'absent'; DUMP b;", "DUMP", "no such file or folder: 'absent'"),
     ],
@@ -117,7 +126,7 @@ def test_a_late_mistake_stops_an_early_store(run):
 
 
 def test_python_2_syntax_is_placed_in_its_file(run):
-    Path("f.py").write_text("def f(x):\n    print x\n")
+    Path("f.py").write_text("def f(x):\n    `x`\n")
     with pytest.raises(mapfold.MapfoldError, match=r"^f.py, line 2, column 5: not valid in Python 3"):
         run("REGISTER 'f.py' USING jython AS f;")
 

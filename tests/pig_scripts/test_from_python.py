@@ -87,6 +87,10 @@ def test_a_group_that_is_only_counted_is_combined(run):
             "a = LOAD 'events.json' USING JsonLoader('user:chararray, n:int'); b = FILTER a BY n > 1;",
             marks=pytest.mark.thorough,
         ),
+        pytest.param(
+            "a = LOAD 'books.csv' USING org.apache.pig.piggybank.storage.CSVExcelStorage AS (id, title);",
+            marks=pytest.mark.thorough,
+        ),
     ],
 )
 def test_every_record_runs_natively(folder, script):

@@ -18,10 +18,11 @@ from mapfold.languages.pig.schemas import (
     INT,
     LONG,
     NULL,
+    Type,
     common_type,
     require_common_type,
 )
-from mapfold.languages.pig.terms import Term, applied, constant
+from mapfold.languages.pig.terms import Term, applied, constant, fields_of, make_tuple, unless_null
 from mapfold.languages.relational import operators
 from mapfold.languages.relational.expressions import Case, Expression, IsNull, Literal
 from mapfold.plan.chains import row_logic
@@ -84,8 +85,20 @@ def comparable(terms: list[Term], what: str) -> list[Expression]:
     """Values that are equal, and in order, just where Pig finds the terms so."""
     type = require_common_type([term.type for term in terms], what)
     type = BYTEARRAY if type == ANYTHING else type
-    terms = [cast(term, type) for term in terms]
-    return [(applied(moments.millis_of, LONG, term) if type == DATETIME else term).value for term in terms]
+    return [as_key(cast(term, type)).value for term in terms]
+
+
+def has_datetime(type: Type) -> bool:
+    return type == DATETIME or any(has_datetime(field.type) for field in type.fields)
+
+
+def as_key(term: Term) -> Term:
+    """A datetime's offset has no part in comparing it."""
+    if term.type == DATETIME:
+        return applied(moments.millis_of, LONG, term)
+    if has_datetime(term.type):
+        return unless_null(term, lambda row: make_tuple(list(map(as_key, fields_of(row)))))
+    return term
 
 
 def compared(operator: str, left: Term, right: Term) -> Term:

@@ -49,12 +49,17 @@ class Commands:
         elif self._is_ready():
             from mapfold.languages.pig.file_commands import SHORT_FORMS, run_fs
 
-            run_fs([*SHORT_FORMS.get(name, "").split(), *words], self._session.folder)
+            try:
+                run_fs([*SHORT_FORMS.get(name, "").split(), *words], self._session.folder)
+            except OSError as error:
+                if error.filename is None:
+                    raise
+                raise UsageError(f"{error.filename}: {error.strerror}") from None
         return None
 
     def set_property(self, name: str, value: str) -> None:
         if name == "pig.datetime.default.tz":
-            self._session.zone = moments.zone_named(value)
+            self._session.zones.chosen = moments.zone_named(value)
         elif name in ("mapfold.encoding", "mapfold.errors"):
             old = self._session.decoding
             chosen = (value, old.errors) if name == "mapfold.encoding" else (old.encoding, value)
@@ -110,6 +115,8 @@ class Commands:
         if parts is None:
             raise UsageError("write REGISTER 'file.py' USING python AS name")
         path, engine, namespace = parts.groups()
+        if re.search(r"(?i)piggybank[^/]*\.jar$|^ivy://org\.apache\.pig:piggybank:", path):
+            return  # What is supported of it is built in.
         if engine is None and not path.endswith(".py"):
             raise unsupported(f"the jar {path}", "write the functions in Python, and REGISTER that file")
         from mapfold.languages.pig.udfs import registered
@@ -141,7 +148,7 @@ class Commands:
             inner = type(outer)(
                 given, dump=outer.dump, overwrites=outer.overwrites, only_checks=outer.only_checks
             )
-            inner.folder, inner.zone, inner.depth = outer.folder, outer.zone, outer.depth
+            inner.folder, inner.zones.chosen, inner.depth = outer.folder, outer.zones.chosen, outer.depth
             inner.decoding = outer.decoding
             inner.run(read_source(path))
 

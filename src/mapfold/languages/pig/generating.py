@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from mapfold.errors import UsageError
+from mapfold.languages.pig.arithmetic import as_key
 from mapfold.languages.pig.casting import can_become, cast, fitted
 from mapfold.languages.pig.expressions import Scope
 from mapfold.languages.pig.functions.collections import as_bag, chained, distinct_items, first_items, or_empty
@@ -15,6 +16,7 @@ from mapfold.languages.pig.terms import (
     Table,
     Term,
     applied,
+    constant,
     entries_of,
     fields_of,
     make_tuple,
@@ -24,6 +26,9 @@ from mapfold.languages.pig.terms import (
 from mapfold.languages.relational.expressions import Coalesce, Column, Each, Literal, Make, Sorted, SortKey
 from mapfold.languages.relational.relations import Explode, Project, Relation, Window, Windowed
 from mapfold.plan.chains import row_logic
+from mapfold.runtime.counters import increment
+
+REFITTED_TUPLES = "TUPLE_CUT_OR_FILLED_TO_FIT_SCHEMA"
 
 # Binds a new variable to a tuple, or to each tuple of a bag in turn.
 Binder = Callable[[Term], Term]
@@ -36,6 +41,14 @@ def _rows_of_anything(value: Any) -> list[list[Any]]:
     if isinstance(value, dict):
         return [[key, item] for key, item in value.items()]
     return [list(value) if isinstance(value, tuple) else [value]]
+
+
+@row_logic
+def _noting_size(row: list[Any], size: int) -> list[Any]:
+    """Unless AS gives a type, Pig neither cuts nor fills a tuple, and so shifts the fields after it."""
+    if len(row) != size:
+        increment(REFITTED_TUPLES)
+    return row
 
 
 def foreach(
@@ -104,6 +117,8 @@ def _declared(fields: list[Term], schema: Node) -> list[Term]:
         if len(declared.fields) > 1:
             return [cast(fields[0], as_declared(fields[0].type, declared))]
     row = fields[0] if len(fields) == 1 and isinstance(fields[0], Spread) else make_tuple(fields)
+    if row.type.is_open and all(field.type.is_untyped for field in declared.fields):
+        row = applied(_noting_size, row.type, row, constant(len(declared.fields), LONG))
     return fields_of(fitted(row, as_declared(row.type, declared)))
 
 
@@ -117,7 +132,7 @@ def sort_keys(scope: Scope, keys: Node) -> tuple[SortKey, ...]:
             if term.type.kind in ("bag", "map"):
                 with at(key):
                     raise UsageError(f"cannot sort by a {term.type.kind}")
-            found.append(SortKey(term.value, is_descending, nulls_first=not is_descending))
+            found.append(SortKey(as_key(term).value, is_descending, nulls_first=not is_descending))
     return tuple(found)
 
 

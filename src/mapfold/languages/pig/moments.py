@@ -7,6 +7,7 @@ for the machine's. *Local* milliseconds are those that a clock in the zone shows
 import re
 import time
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 from mapfold.errors import BadInputError, UsageError
@@ -27,12 +28,22 @@ _PERIOD = re.compile(
     r"P(?:(-?\d+)Y)?(?:(-?\d+)M)?(?:(-?\d+)W)?(?:(-?\d+)D)?(?:T(?:(-?\d+)H)?(?:(-?\d+)M)?(?:(-?[\d.]+)S)?)?"
 )
 
-# What SET pig.datetime.default.tz has chosen, while a session plans a statement.
-chosen_zone: ContextVar[Zone | None] = ContextVar("chosen_zone", default=None)
+
+@dataclass
+class Zones:
+    """What SET pig.datetime.default.tz has `chosen`, and the names that ToDate has been given so far.
+    None among those stands for one that is not a constant."""
+
+    chosen: Zone | None = None
+    named: set[str | None] = field(default_factory=set)
+
+
+# The session's, while it plans a statement.
+zones: ContextVar[Zones] = ContextVar("zones")
 
 
 def default_zone() -> Zone:
-    if (zone := chosen_zone.get()) is not None:
+    if (zone := zones.get(Zones()).chosen) is not None:
         return zone
     return 0 if time.tzname == ("UTC", "UTC") else ""
 
@@ -150,6 +161,18 @@ def moved(moment: int, period: tuple[int, int, int, int], sign: int, zone: Zone)
         return from_local(local + sign * (days * DAY + millis), offset_of(moment))
     start = from_local(local + sign * days * DAY, zone) if years or months or days else moment
     return in_zone(millis_of(start) + sign * millis, zone)
+
+
+def moved_among(moment: int, period: tuple[int, int, int, int], sign: int, known: tuple[Zone, ...]) -> int:
+    """As `moved`, where the datetime may be in any of the zones that has its offset."""
+    fitting = [zone for zone in known if in_zone(millis_of(moment), zone) == moment]
+    result, *others = {moved(moment, period, sign, zone) for zone in fitting or [0]}
+    if others:
+        raise BadInputError(
+            f"{iso_text(moment)} could be in {' or '.join(str(zone or 'the default zone') for zone in fitting)}, "
+            "and the duration crosses a change of clocks: SET pig.datetime.default.tz, and use one zone"
+        )
+    return result
 
 
 def as_datetime(moment: int) -> datetime:

@@ -11,6 +11,7 @@ from mapfold.languages.pig.terms import Table, Term
 from mapfold.languages.scripts import suggestion
 
 _BUILT_IN_PACKAGE = "org.apache.pig.builtin."
+PIGGYBANK = "org.apache.pig.piggybank."
 
 
 class Function(NamedTuple):

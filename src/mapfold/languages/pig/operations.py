@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from itertools import product
 
 from mapfold.errors import BadInputError, UsageError
-from mapfold.languages.pig import generating
-from mapfold.languages.pig.arithmetic import comparable, compared
+from mapfold.languages.pig import generating, terms
+from mapfold.languages.pig.arithmetic import as_key, comparable, compared, has_datetime
 from mapfold.languages.pig.casting import can_become, cast, fitted
 from mapfold.languages.pig.expressions import Scope
-from mapfold.languages.pig.functions.aggregates import size_of
+from mapfold.languages.pig.functions.aggregates import folded, size_of
 from mapfold.languages.pig.functions.numbers import random_number
 from mapfold.languages.pig.names import Names
 from mapfold.languages.pig.parsing import Node, at, unquoted
@@ -34,7 +34,16 @@ from mapfold.languages.pig.terms import (
     variable,
 )
 from mapfold.languages.relational import relations, running
-from mapfold.languages.relational.expressions import TRUE, And, Coalesce, Column, Expression, Make, call
+from mapfold.languages.relational.expressions import (
+    TRUE,
+    Aggregation,
+    And,
+    Coalesce,
+    Column,
+    Expression,
+    Make,
+    call,
+)
 from mapfold.languages.relational.operators import compare
 from mapfold.languages.scripts import unsupported
 
@@ -82,7 +91,14 @@ class Operations:
     def distinct(self, source: Node, hints: Node) -> Table:
         _check_hints(hints)
         table = self._table(source)
-        return Table(relations.distinct(table.relation), table.type)
+        if not has_datetime(table.type):
+            return Table(relations.distinct(table.relation), table.type)
+        column, first = variable(table.type)
+        key = as_key(table.row).value
+        aggregate = column, Aggregation("first", (table.row.value,), column.type)
+        return table_of(
+            relations.Aggregate(table.relation, ((Column("key", key.type), key),), (aggregate,)), first
+        )
 
     def order(self, source: Node, keys: Node, comparator: Node) -> Table:
         if comparator is not None:
@@ -240,6 +256,21 @@ def _whole_number(term: Term) -> int:
 
 
 def _cogrouped(tables: Sequence[Table], keys: Sequence[Term]) -> Table:
+    if not has_datetime(keys[0].type):
+        return _cogrouped_as_held(tables, keys)
+    # Rows carry their keys along, and a group shows its first row's offset.
+    pairs = [
+        table_of(table.relation, make_tuple([key, table.row]))._replace(name=table.name)
+        for table, key in zip(tables, keys, strict=True)
+    ]
+    grouped = _cogrouped_as_held(pairs, [as_key(field_of(pair.row, 0)) for pair in pairs])
+    bags, type = fields_of(grouped.row)[1:], keys[0].type
+    firsts = tuple(folded("first", bag, type, lambda pair: field_of(pair, 0)).value for bag in bags)
+    rows = [terms.each(bag, lambda pair: field_of(pair, 1)).named(bag.name) for bag in bags]
+    return table_of(grouped.relation, make_tuple([Term(Coalesce(firsts, type.held), type, "group"), *rows]))
+
+
+def _cogrouped_as_held(tables: Sequence[Table], keys: Sequence[Term]) -> Table:
     inputs = tuple(
         relations.Grouped(
             table.relation, key.value, table.row.value, Column(table.name, bag_of(table.type).held)

@@ -73,7 +73,7 @@ class Session:
         self.overwrites, self.only_checks = overwrites, only_checks
         self.names = Names()
         self.folder = ""
-        self.zone: moments.Zone | None = None
+        self.zones = moments.Zones()
         self.decoding = Decoding()
         self.history: list[str] = []
         self.commands = Commands(self)
@@ -113,7 +113,7 @@ class Session:
 
     def _execute(self, source: Source, tree: Node) -> None:
         self._statement = source
-        zone = moments.chosen_zone.set(self.zone)
+        outer = moments.zones.set(self.zones)
         try:
             with source.locating():
                 if tree is None:
@@ -123,7 +123,7 @@ class Session:
                 else:
                     getattr(self, f"_{tree.data}")(*tree.children)
         finally:
-            moments.chosen_zone.reset(zone)
+            moments.zones.reset(outer)
         if tree is not None and source.call is None:
             self.history.append(source.text)
 

@@ -38,7 +38,7 @@ def registered(path: str, engine: str) -> dict[str, Udf]:
     source = read_source(path)
     namespace: dict[str, Any] = {"__name__": f"<{path}>", "__file__": path, **_DECORATORS}
     try:
-        tree = ast.parse(source.text, path)
+        tree = (jython.parsed if engine in _JYTHON else ast.parse)(source.text, path)
     except SyntaxError as error:
         offset = (
             sum(map(len, source.text.splitlines(True)[: (error.lineno or 1) - 1])) + (error.offset or 1) - 1

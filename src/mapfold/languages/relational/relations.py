@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from mapfold.languages.relational.expressions import TRUE, Aggregation, Column, Expression, SortKey
 from mapfold.plan.operations.caching import Cache
+from mapfold.storage.formats.lines import Lines
 from mapfold.storage.formats.streams import Decoding
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class TextScan(Leaf):
 
     A missing field, or one that equals `null_text`, is NULL, and surplus ones are ignored. With no delimiter
     the only field is the line. `path`, if given, is one more column: the file's path.
-    The first `header_lines` of each file are skipped.
+    The first `header_lines` of each file are skipped. A `syntax` may make one text of several lines.
     """
 
     paths: tuple[str, ...]
@@ -50,6 +51,7 @@ class TextScan(Leaf):
     header_lines: int = 0
     path: Column | None = None
     decoding: Decoding | None = None
+    syntax: Lines | None = None
 
     @property
     def columns(self) -> Columns:

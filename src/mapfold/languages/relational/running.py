@@ -63,9 +63,11 @@ def save_text(
     compression: str | None = None,
     overwrite: bool = False,
     sidecars: Mapping[str, str] = {},
+    header: str | None = None,
 ) -> Report:
-    """A new folder of part files, whole or not at all. `sidecars` are further files' names and texts."""
-    if subfolder is None:
+    """A new folder of part files, whole or not at all. `sidecars` are further files' names and texts.
+    A `header` is the first line of each part."""
+    if subfolder is None and header is None:
         result = lines(relation, line)
         return saving.save(
             result._plan,
@@ -78,7 +80,9 @@ def save_text(
         )
     from mapfold.languages.relational.writing import TextFormat, save_parts
 
-    return save_parts(_by_folder(relation, [line], subfolder), folder, overwrite, TextFormat(compression))
+    return save_parts(
+        _by_folder(relation, [line], subfolder), folder, overwrite, TextFormat(compression, header)
+    )
 
 
 def save_parquet(

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -28,6 +28,7 @@ Rows = Iterator[Sequence[Any]]
 
 class TextFormat(NamedTuple):
     compression: str | None
+    header: str | None = None
 
     @property
     def suffix(self) -> str:
@@ -35,7 +36,7 @@ class TextFormat(NamedTuple):
 
     def write(self, path: str, rows: Rows) -> None:
         file = PartFile(path, "raw", self.compression)
-        file.write(rows)
+        file.write(rows if self.header is None else chain([("", self.header)], rows))
         file.finish()
 
 

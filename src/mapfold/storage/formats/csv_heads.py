@@ -109,10 +109,11 @@ class AfterHeader(NamedTuple):
     """The lines of each file, but for the first `skipped`."""
 
     skipped: int
+    syntax: Lines = Lines()
 
     def examined(self, file: TextFile) -> TextFile | None:
         offset, data = _top(file, self.skipped)
-        return file._replace(first=offset) if data else None
+        return file._replace(first=offset, syntax=self.syntax) if data else None
 
 
 def _top(file: TextFile, skipped: int) -> tuple[int, bytearray]:

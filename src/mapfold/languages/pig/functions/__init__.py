@@ -5,9 +5,11 @@ from functools import cache
 
 from mapfold.errors import UsageError
 from mapfold.languages.pig.functions import aggregates, collections, datetimes, numbers, text
-from mapfold.languages.pig.functions.signatures import Builder, Invocation
-from mapfold.languages.pig.names import Function
+from mapfold.languages.pig.functions.signatures import Builder, Invocation, plain
+from mapfold.languages.pig.names import PIGGYBANK, Function
+from mapfold.languages.pig.schemas import CHARARRAY, DOUBLE, INT
 from mapfold.languages.pig.terms import Term
+from mapfold.languages.relational.library import maths
 from mapfold.languages.scripts import suggestion, unsupported
 
 _JAVA_ONLY = (
@@ -21,7 +23,18 @@ _CONFIGURABLE = ("COR", "COV", "TOP", "PluckTuple", "REGEX_EXTRACT", "REGEX_EXTR
 @cache
 def built_in() -> dict[str, Builder]:
     modules = aggregates, collections, datetimes, numbers, text
-    return {name: builder for module in modules for name, builder in module.FUNCTIONS.items()}
+    own = {name: builder for module in modules for name, builder in module.FUNCTIONS.items()}
+    return own | {f"{PIGGYBANK}evaluation.{name}": builder for name, builder in _piggybank(own).items()}
+
+
+def _piggybank(own: Mapping[str, Builder]) -> dict[str, Builder]:
+    return {
+        **{f"math.{name}": own[name] for name in numbers.OF_A_DOUBLE},
+        "math.POW": plain(maths.power, DOUBLE, DOUBLE, DOUBLE),
+        "string.LENGTH": plain(text.java_length, INT, CHARARRAY),
+        "string.LOWER": own["LOWER"],
+        "string.UPPER": own["UPPER"],
+    }
 
 
 def called(

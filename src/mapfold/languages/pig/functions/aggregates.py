@@ -142,3 +142,15 @@ FUNCTIONS: dict[str, Builder] = {
     "MIN": _extreme,
     "MAX": _extreme,
 }
+
+
+def _typed(name: str) -> Builder:
+    return lambda call: FUNCTIONS[name](call._replace(name=name))
+
+
+# The classes that Pig chooses among by type, which a script may also name.
+FUNCTIONS |= {
+    prefix + name: _typed(name.upper())
+    for prefix in ("Int", "Long", "Float", "Double", "BigInteger", "BigDecimal", "String", "DateTime")
+    for name in (("Min", "Max") if prefix in ("String", "DateTime") else ("Min", "Max", "Sum", "Avg"))
+}

@@ -1,5 +1,6 @@
 """Datetime functions. `moments` says how a datetime is held."""
 
+import re
 import time
 from functools import partial
 
@@ -12,6 +13,7 @@ from mapfold.languages.pig.terms import Term, applied, constant
 from mapfold.languages.relational.library import date_patterns, dates
 from mapfold.languages.relational.library.date_patterns import Fields
 from mapfold.languages.relational.library.numbers import quotient
+from mapfold.languages.scripts import unsupported
 from mapfold.plan.chains import row_logic
 
 _NANOS = 1_000_000
@@ -93,6 +95,10 @@ def _to_date(call: Invocation) -> Term:
     source, *rest = call.fitted([CHARARRAY], [LONG], [CHARARRAY] * 2, [CHARARRAY] * 3)
     if not rest:
         return applied(moments.in_zone if source.type == LONG else _from_iso, DATETIME, source, _zone())
+    if rest[1:]:
+        name = getattr(rest[1].value, "value", None)
+        if name is None or isinstance(moments.zone_named(name), str):
+            moments.zones.get().named.add(name)
     zone = applied(moments.zone_named, ANYTHING, rest[1]) if rest[1:] else _zone()
     return applied(_from_pattern, DATETIME, source, rest[0], _fields(rest[0], True), zone)
 
@@ -100,6 +106,11 @@ def _to_date(call: Invocation) -> Term:
 def _to_string(call: Invocation) -> Term:
     moment, *pattern = call.fitted([DATETIME], [DATETIME, CHARARRAY])
     if pattern:
+        letters = re.sub("'[^']*'", "", getattr(pattern[0].value, "value", None) or "")
+        if re.search("z|ZZZ", letters) and (
+            moments.zones.get().named or isinstance(moments.default_zone(), str)
+        ):
+            raise unsupported("writing the name of a time zone", "write its offset, with Z or ZZ")
         return applied(_formatted, CHARARRAY, moment, _fields(pattern[0], False))
     return applied(moments.iso_text, CHARARRAY, moment)
 
@@ -112,7 +123,13 @@ def _now(call: Invocation) -> Term:
 def _moved(sign: int, call: Invocation) -> Term:
     moment, text = call.fitted([DATETIME, CHARARRAY])
     period = applied(moments.parse_period, ANYTHING, text)
-    return applied(moments.moved, DATETIME, moment, period, constant(sign, INT), _zone())
+    given, named = (moment, period, constant(sign, INT)), moments.zones.get().named
+    if None in named:
+        raise unsupported(f"{call.name} in a script that gives ToDate a zone that is not a constant")
+    if not named:
+        return applied(moments.moved, DATETIME, *given, _zone())
+    known = constant((moments.default_zone(), *sorted(map(str, named))), ANYTHING)
+    return applied(moments.moved_among, DATETIME, *given, known)
 
 
 def _part(name: str, call: Invocation) -> Term:

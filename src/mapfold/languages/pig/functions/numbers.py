@@ -18,6 +18,7 @@ _ROUNDINGS = [
     f"ROUND_{name}" for name in ("UP", "DOWN", "CEILING", "FLOOR", "HALF_UP", "HALF_DOWN", "HALF_EVEN")
 ]
 _HALF_UP, _HALF_EVEN = 4, 6
+OF_A_DOUBLE = "ACOS ASIN ATAN CBRT CEIL COS COSH EXP FLOOR LOG LOG10 SIN SINH SQRT TAN TANH".split()
 
 
 @row_logic
@@ -81,10 +82,7 @@ def _random(call: Invocation) -> Term:
 
 
 FUNCTIONS: dict[str, Builder] = {
-    **{
-        name: plain(getattr(maths, name.lower()), DOUBLE, DOUBLE)
-        for name in "ACOS ASIN ATAN CBRT CEIL COS COSH EXP FLOOR LOG LOG10 SIN SINH SQRT TAN TANH".split()
-    },
+    **{name: plain(getattr(maths, name.lower()), DOUBLE, DOUBLE) for name in OF_A_DOUBLE},
     "ABS": _abs,
     "ROUND": _whole,
     "ROUND_TO": _rounded,

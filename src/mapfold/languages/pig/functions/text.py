@@ -112,7 +112,7 @@ def _extract(text: str, pattern: str, index: int, is_whole: bool) -> str | None:
 
 
 @row_logic
-def _groups_of_first(text: str, pattern: str) -> list[str | None] | None:
+def groups_of_first(text: str, pattern: str) -> list[str | None] | None:
     found = re.search(pattern, text)
     return None if found is None else list(found.groups())
 
@@ -162,7 +162,7 @@ def _regex_extract_all(call: Invocation) -> Term:
     text, pattern = call.fitted(_TWO_TEXTS)
     is_whole = all(option.lower() == "true" for option in call.options)
     return applied(
-        patterns.extract_all if is_whole else _groups_of_first, open_tuple(), text, java_pattern(pattern)
+        patterns.extract_all if is_whole else groups_of_first, open_tuple(), text, java_pattern(pattern)
     )
 
 

@@ -23,7 +23,7 @@ def delimited(function: Function) -> Delimited:
     if len(function.options) > 2:
         raise UsageError(f"{function.name} takes a delimiter, and perhaps options")
     delimiter, options = function.options + ("\t", "")[len(function.options) :]
-    if code := re.fullmatch(r"\\(?:t|x([0-9a-fA-F]+)|u([0-9]+))", delimiter):
+    if code := re.fullmatch(r"\\(?:t|x([0-9a-fA-F]{1,4})|u([0-9]{1,4}))", delimiter):
         delimiter = chr(int(code[1], 16) if code[1] else int(code[2] or 9))
     if len(delimiter) > 1:
         raise UsageError(f"a delimiter is one character, not {delimiter!r}: use TextLoader and STRSPLIT")

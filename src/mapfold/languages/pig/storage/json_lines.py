@@ -35,6 +35,7 @@ from mapfold.plan.chains import row_logic
 from mapfold.runtime.counters import increment
 
 BAD_RECORDS = "BAD_JSON_RECORD"
+MOVED_MEMBERS = "JSON_MEMBER_FOUND_BY_NAME_NOT_POSITION"
 
 
 @row_logic
@@ -55,6 +56,9 @@ def _member(value: Any, name: str, index: int, names: tuple[str, ...]) -> Any:
     if not isinstance(value, dict):
         return value if len(names) == 1 else None
     if name in value:
+        for position, key in enumerate(value):
+            if key == name and position != index:
+                increment(MOVED_MEMBERS)
         return value[name]
     if all(key in names for key in value):
         return None

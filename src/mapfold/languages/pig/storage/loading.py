@@ -4,7 +4,7 @@ import os
 
 from mapfold.errors import UsageError
 from mapfold.languages.pig.casting import fitted, make_open
-from mapfold.languages.pig.names import Function
+from mapfold.languages.pig.names import PIGGYBANK, Function
 from mapfold.languages.pig.rows import row_from, unpacked
 from mapfold.languages.pig.schemas import BYTEARRAY, CHARARRAY, NULL, Type, as_declared, parse_schema
 from mapfold.languages.pig.storage.delimited import delimited, fields_in
@@ -40,6 +40,10 @@ def _file_url(path: str, folder: str) -> str:
 def load(paths: tuple[str, ...], loader: Function, declared: Type | None, decoding: Decoding) -> Table:
     if loader.name == "PigStorage":
         return _load_delimited(paths, loader, declared, decoding)
+    if loader.name.startswith(PIGGYBANK):
+        from mapfold.languages.pig.storage.piggybank import rows_of
+
+        return table_as(*rows_of(paths, loader, decoding), declared)
     if loader.name not in _LOADERS:
         raise unsupported(f"the loader {loader.name}", f"use {', '.join(_LOADERS)}")
     column, line = variable(BYTEARRAY)

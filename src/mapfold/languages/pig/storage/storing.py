@@ -2,9 +2,9 @@
 
 import logging
 import sys
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from mapfold.languages.pig.names import Function
+from mapfold.languages.pig.names import PIGGYBANK, Function
 from mapfold.languages.pig.printing import line_of
 from mapfold.languages.pig.storage.delimited import delimited
 from mapfold.languages.pig.storage.schema_files import schema_files
@@ -24,18 +24,23 @@ class Store(NamedTuple):
     folder: str
     sidecars: dict[str, str]
     overwrites: bool
+    header: str | None = None
 
     def run(self) -> None:
         compression = (
             _COMPRESSIONS.get(self.folder.rstrip("/").rpartition(".")[2]) if "." in self.folder else None
         )
-        options: dict[str, Any] = {
-            "compression": compression,
-            "overwrite": self.overwrites,
-            "sidecars": self.sidecars,
-        }
         with self.statement.locating():
-            _warn(running.save_text(self.relation, self.line.value, self.folder, **options).counters)
+            report = running.save_text(
+                self.relation,
+                self.line.value,
+                self.folder,
+                compression=compression,
+                overwrite=self.overwrites,
+                sidecars=self.sidecars,
+                header=self.header,
+            )
+        _warn(report.counters)
 
 
 def store(statement: Source, table: Table, folder: str, storer: Function) -> Store:
@@ -46,6 +51,11 @@ def store(statement: Source, table: Table, folder: str, storer: Function) -> Sto
         from mapfold.languages.pig.storage.json_lines import json_of
 
         line, delimiter, flags = json_of(table.row), "\t", frozenset(["-schema"])
+    elif storer.name == f"{PIGGYBANK}storage.CSVExcelStorage":
+        from mapfold.languages.pig.storage.piggybank import csv_of
+
+        line, header = csv_of(table.row, storer)
+        return Store(statement, table.relation, line, folder, {}, False, header)
     else:
         raise unsupported(f"the storer {storer.name}", f"use {' or '.join(_STORERS)}")
     sidecars = schema_files(table.type, delimiter) if "-schema" in flags else {}

@@ -13,14 +13,15 @@ from mapfold.languages.relational.relations import DatasetScan, ParquetScan, Tex
 from mapfold.plan.inputs import ParquetFiles, Records, Text
 from mapfold.plan.nodes import Node
 from mapfold.runtime.fields import cut, field_of
+from mapfold.storage.formats.lines import Lines
 
 
 def text_flow(lowering: Lowering, scan: TextScan, needed: Needed) -> Flow:
-    syntax = None
+    syntax: Lines | AfterHeader | None = scan.syntax
     if scan.header_lines:
         from mapfold.storage.formats.csv_heads import AfterHeader
 
-        syntax = AfterHeader(scan.header_lines)
+        syntax = AfterHeader(scan.header_lines, scan.syntax or Lines())
     flow, line = _of_files(lowering, Text(scan.paths, syntax, scan.decoding), scan.path)
     count = max((at + 1 for at, column in enumerate(scan.fields) if column in needed), default=0)
     fields: list[Expression]
