@@ -32,8 +32,8 @@ class Job(NamedTuple):
 class Batch(Protocol):
     handles: Sequence[Handle]
 
-    def abandon(self, index: int) -> None:
-        """Stop one job, if the engine can."""
+    def abandon(self, indexes: Sequence[int]) -> None:
+        """Stop some jobs, if the engine can."""
 
     def end(self) -> None:
         """Stop whatever has not reported."""

@@ -269,10 +269,13 @@ class _Round:
             self._abandon_unwanted()
 
     def _abandon_unwanted(self) -> None:
+        unwanted: dict[Batch, list[int]] = {}
         for number, (attempt, batch, index) in list(self._running.items()):
             if not self._schedule.is_wanted(attempt):
                 del self._running[number]
-                batch.abandon(index)
+                unwanted.setdefault(batch, []).append(index)
+        for batch, indexes in unwanted.items():
+            batch.abandon(indexes)
 
     def _note_read(self, number: int, amount: int) -> None:
         self._engine.progress.advance(amount - self._read.pop(number, 0))

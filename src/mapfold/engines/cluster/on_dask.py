@@ -13,7 +13,7 @@ from typing import Any
 
 from mapfold.engines.cluster import hosting
 from mapfold.engines.cluster.backend import Job, News, requests_by_parcel
-from mapfold.engines.cluster.parcels import Chunk, pieces_of
+from mapfold.engines.cluster.parcels import Chunk, Report, pieces_of
 from mapfold.errors import ClusterError, WorkerDiedError
 from mapfold.storage.formats.extras import import_extra
 
@@ -208,14 +208,18 @@ class OnDask:
             watcher(done)
 
     def _deliver(self, news: SimpleQueue[News], number: int, key: str, future: Any) -> None:
-        self._watchers.pop(key, None)
+        if key not in self._watchers:  # Asking a client that is closing for a result can block for ever.
+            return
+        outcome: Report | BaseException
         try:
             with self._explained(is_report=True):
-                news.put((number, pickle.loads(future.result())))
+                outcome = pickle.loads(future.result())
         except _Failed as error:
-            news.put((number, pickle.loads(error.args[0])))
+            outcome = pickle.loads(error.args[0])
         except BaseException as error:
-            news.put((number, error))
+            outcome = error
+        self._watchers.pop(key, None)
+        news.put((number, outcome))
 
     @contextmanager
     def _explained(self, is_report: bool = False) -> Iterator[None]:
@@ -244,8 +248,8 @@ class _Batch:
         self.handles: Sequence[Any] = handles
         self._reports, self._backend = reports, backend
 
-    def abandon(self, index: int) -> None:
-        self._backend.cancel([self.handles[index]])
+    def abandon(self, indexes: Sequence[int]) -> None:
+        self._backend.cancel([self.handles[index] for index in indexes])
 
     def end(self) -> None:
         self._backend.cancel(self.handles)

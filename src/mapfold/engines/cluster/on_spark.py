@@ -195,7 +195,7 @@ class _Batch:
         self._thread = threading.Thread(target=self._run, args=(handles[0].parcels.rdd,), daemon=True)
         self._thread.start()
 
-    def abandon(self, index: int) -> None:
+    def abandon(self, indexes: Sequence[int]) -> None:
         """Spark stops only whole jobs."""
 
     def end(self) -> None:
