@@ -1,10 +1,11 @@
 import os
+import socket
 
 import httpx
 import pytest
 from plain import python
 
-from benchmarks.serving import python_job
+from benchmarks.serving import Client, python_job, serving
 from benchmarks.web import announce_upload
 from mapfold.web.guard import Address
 
@@ -47,6 +48,18 @@ def test_the_link_gives_a_cookie_that_scripts_cannot_read(me, stranger):
 )
 def test_another_host_or_origin_is_refused_even_with_the_token(me, headers):
     assert me.post("/api/jobs?submit=false", json=python_job(""), headers=headers).status_code == 403
+
+
+@pytest.mark.thorough
+def test_behind_a_tls_proxy_the_public_address_is_accepted_and_the_cookie_is_secure(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with serving(tmp_path / "data", "--port", str(port), "--public-url", "https://WMR.test:443/") as server:
+        assert server.url == "https://wmr.test"
+        with Client(f"http://127.0.0.1:{port}", server.owner.link) as proxy:
+            proxy.headers.update({"host": "wmr.test", "origin": "https://wmr.test"})
+            assert "Secure" in proxy.get("/", params={"token": proxy.token}).headers["set-cookie"]
+            assert proxy.post("/api/jobs?submit=false", json=python_job("")).status_code == 201
 
 
 def test_a_server_on_every_interface_answers_to_numbers_but_not_to_other_names():

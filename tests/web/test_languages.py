@@ -30,7 +30,7 @@ def test_the_example_counts_words(classroom, language):
     assert len(outcome["reduce"]["rows"]) == len(counts) and outcome["stages"]
     if language.id not in ("hadoop-java", "lua"):
         assert (outcome["map"]["total"], outcome["shuffle"]["total"]) == (counts.total(), len(counts))
-    if language.tools:  # The page's tests submit these, which are slow.
+    if language.id in ("wmr-scheme", "wmr-cpp", "wmr-java"):  # The page's tests submit these.
         assert {key: int(count) for key, count in outcome["reduce"]["rows"]} == counts
         return
     job = student.run(example(language))
