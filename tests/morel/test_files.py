@@ -39,6 +39,7 @@ datatype size = SMALL | LARGE of int;
 datatype chain = END | LINK of int * chain;
 fun sized n = if n < 20 then SMALL else LARGE (n mod 3);
 fun digits (n, total) = if n <= 0 then total else digits (n div 10, total + n mod 10);
+fun ratio n = case n mod 5 of 0 => 0.0 / 0.0 | 1 => 0.0 | 2 => ~0.0 | 3 => 1.0 / 0.0 | _ => ~2.5;
 fun tally rows = from r in rows group r compute {n = count over ()};
 fun isOpen shop = exists s in shops where s.shop = shop;
 """
@@ -56,6 +57,9 @@ NATIVE = [
     "from s in sales where s.shop elem (from t in shops yield t.shop) yield s.id",
     "from l in lines yield concat (map (String.map Char.toUpper) (String.tokens Char.isPunct l))",
     "from s in sales group {s.shop, s.item} compute {ids = foldl (op +) 0 over s.id}",
+    "from s in sales group {r = s.price - 20.0} compute {n = count over (), top = max over s.price}"
+    " order r yield (n, top < 1.0, max [n, 3], r elem [0.0, 0.0 / 0.0])",
+    "from s in sales yield s.shop except (from t in shops yield t.shop), [0]",
 ]
 OTHERS = [
     "from s in sales compute sum over s.id",
@@ -85,7 +89,6 @@ OTHERS = [
     "from n in [1, 3], t in shops where t.shop = n",
     "from n in [1, 3] union (from t in shops yield t.shop)",
     "from s in sales yield s.shop union distinct [9], (from t in shops yield t.shop)",
-    "from s in sales yield s.shop except (from t in shops yield t.shop), [0]",
     "from s in sales yield s.shop except distinct (from t in shops yield t.shop)",
     "from s in sales yield s.shop intersect (from t in shops yield t.shop)",
     "from s in sales order s.price yield s.shop except [1, 1, 2]",
@@ -99,6 +102,14 @@ OTHERS = [
     "(exists s in sales where s.id = 39, forall s in sales require s.id < 39)",
     "(count sales, Bag.hd lines, Bag.null shops, Bag.fold (fn (s, n) => n + s.id) 0 sales)",
     "from s in sales yield 100 div s.shop",
+    "from s in sales yield {r = SOME (ratio s.id), s.id} order DESC current",
+    "from s in sales group {r = ratio s.shop} compute {n = count over (), top = max over ratio s.id}",
+    "from s in sales yield [ratio s.id] distinct order current",
+    "from s in sales compute {low = min over (ratio s.id, s.id), high = max over ratio s.id}",
+    "from s in sales, t in shops where ratio s.id = ratio t.shop yield (s.id, t.town)",
+    "from s in sales, t in shops where (ratio s.id, 1) = (ratio (t.shop - 1), 1) yield (s.id, t.town)",
+    "from s in sales yield ratio s.id except distinct [0.0]",
+    "from s in sales yield {r = ratio s.id, u = ()} intersect [{r = 0.0 / 0.0, u = ()}, {r = ~0.0, u = ()}]",
 ]
 
 
@@ -195,6 +206,16 @@ def test_workers_run_deep_recursion_and_report_exceptions(start, folder, monkeyp
         finished.set()
     assert printed.startswith("uncaught exception Subscript")
     assert "lines.txt" in printed
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "latin-1"])
+def test_files_in_another_encoding(encoding, tmp_path):
+    (tmp_path / "t.csv").write_text("name\nZo\xeb\n", encoding=encoding, newline="\r\n")
+    script = f"""Sys.set ("directory", "{tmp_path}");
+        (Mapfold.lines "{tmp_path}/t.csv", Mapfold.csv "{tmp_path}/t.csv", file.t)"""
+    assert "--encoding" in Interpreter().run(script)
+    values = r'(["name","Zo\235"],[{name="Zo\235"}],[{name="Zo\235"}])'
+    assert values in Interpreter(encoding=encoding).run(script)
 
 
 def run_on(tmp_path, name, content, statement):

@@ -15,10 +15,13 @@ def main(arguments: list[str]) -> int:
         "scripts", nargs="*", metavar="SCRIPT", help="without one, statements come from a prompt or a pipe"
     )
     parser.add_argument("-e", "--eval", metavar="TEXT", help="statements to run after the scripts")
+    parser.add_argument("--encoding", default="utf-8", metavar="NAME", help="of data files (default: utf-8)")
+    parser.add_argument("--errors", default="strict", metavar="HANDLER", help="for bytes that do not decode")
     add_overwrite(parser)
     add_settings(parser)
     options = parser.parse_intermixed_args(arguments)
-    interpreter, has_failed = Interpreter(overwrite=options.overwrite), False
+    interpreter = Interpreter(overwrite=options.overwrite, encoding=options.encoding, errors=options.errors)
+    has_failed = False
 
     def write(lines: str, is_failure: bool) -> None:
         """As in Morel, a failure is part of the transcript, and the next statement runs."""

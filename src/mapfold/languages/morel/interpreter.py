@@ -35,10 +35,11 @@ class Interpreter:
     val it = [2,4] : int list
 
     `reports` has a report for each job that `Mapfold.save` and its kin have run. They replace a folder
-    only if `overwrite` is true.
+    only if `overwrite` is true. `encoding` and `errors` are as in `open`, for the data files that are read.
     """
 
-    def __init__(self, *, overwrite: bool = False) -> None:
+    def __init__(self, *, overwrite: bool = False, encoding: str = "utf-8", errors: str = "strict") -> None:
+        self.decoding = {"encoding": encoding, "errors": errors}
         self.overwrite = overwrite
         self.settings = Properties()
         self.reports: list[Any] = []
@@ -82,7 +83,7 @@ class Interpreter:
 
     def _run(self, statement: Statement) -> list[str]:
         declaration = statement.declaration
-        program = checked(declaration, self._scope, self.settings)
+        program = checked(declaration, self._scope, self.settings, self.decoding)
         for warning in program.warnings:
             self._write(warning, False)
         if program.declarations and not statement.is_type_only:
@@ -183,6 +184,8 @@ def _described(error: Exception, statement: Span) -> str:
     elif isinstance(error, Raised):
         name, message = exception_name(error.args[0]), exception_message(error.args[0])
         summary = name if message == name else f"{name} [{message}]"
+    elif isinstance(error, TypeError) and "between instances of 'function'" in str(error):
+        return complaint("Error", "functions have no order", span) + notes
     else:
         is_clear = isinstance(error, MapfoldError | OSError)
         return complaint("Error", str(error) if is_clear else repr(error), span) + notes

@@ -124,6 +124,14 @@ def parts_of(of: Type) -> Iterable[Type]:
     return () if isinstance(of, Variable) else of.fields.values() if isinstance(of, Record) else of.arguments
 
 
+def has_reals(of: Type) -> bool:
+    """It does not look into the constructors of a recursive datatype."""
+    of, parts = resolved(of), list(parts_of(of))
+    if isinstance(of, Applied) and not of.family.is_recursive:
+        parts += [each.payload for each in of.family.constructors if each.payload is not None]
+    return of == REAL or any(map(has_reals, parts))
+
+
 def variables_in(*types: Type) -> Iterator[Variable]:
     waiting = list(reversed(types))
     while waiting:

@@ -40,9 +40,11 @@ class Program(NamedTuple):
     shown_as_lists: frozenset[Type]
 
 
-def checked(node: tree.Declaration, scope: Scope, settings: Mapping[str, Any]) -> Program:
+def checked(
+    node: tree.Declaration, scope: Scope, settings: Mapping[str, Any], decoding: Mapping[str, str] = {}
+) -> Program:
     checker = Checker()
-    checker.directory = settings["directory"]
+    checker.directory, checker.decoding = settings["directory"], decoding
     declarations, inner = checker.declaration(node, scope)
     for later, of in checker.type_strings:
         later.expression = core.Constant(type_text(of))
@@ -57,7 +59,18 @@ def checked(node: tree.Declaration, scope: Scope, settings: Mapping[str, Any]) -
     ]
     bindings = [each for meaning in meanings for each in meaning if isinstance(each, core.Binding)]
     lists = frozenset(variables_in(*checker.shown_as_lists))
+    _keep_sum_generic(node, declarations, inner)
     return Program(declarations, inner.names, bindings, checker.warnings, lists)
+
+
+def _keep_sum_generic(node: tree.Declaration, declarations: list[core.Declaration], scope: Scope) -> None:
+    """After `val total = sum`, the name stands for the member, so each use chooses its kind of number."""
+    match node, declarations:
+        case (
+            tree.Values("", [(tree.Name(), tree.Name() | tree.Select())]),
+            [core.Value(core.Bind(core.Binding() as binding), core.Member() as member)],
+        ) if member.builtin.name == "Relational.sum":
+            binding.type, scope.names[binding.name] = member.declared, member.builtin
 
 
 class Checker(ExpressionChecker):
@@ -189,7 +202,7 @@ class Checker(ExpressionChecker):
         }
         for node, family in zip(nodes, families, strict=True):
             inner = self._with_parameters(node, family.parameters, scope.including(names))
-            for name, payloads in labelled(node.constructors).items():
+            for name, payloads in labelled(node.constructors, "constructor '{}' in datatype").items():
                 assert isinstance(payloads, tree.Record)
                 payload = self.annotation(payloads.fields[0].value, inner) if payloads.fields else None
                 names[name] = family.add(name, payload)

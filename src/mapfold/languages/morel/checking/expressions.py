@@ -106,7 +106,7 @@ class ExpressionChecker(QueryChecker):
             texts = [_known_text(argument) for argument in arguments]
             if None in texts:
                 raise CompileError(f"{name} needs a constant path, or a type annotation for its rows", span)
-            self.unify(element, sampled_type(name.partition(".")[2], *texts), span)
+            self.unify(element, sampled_type(name.partition(".")[2], self.decoding, *texts), span)
 
         self.goals.append(Goal(lambda: not is_open(element), look, [element], Urgency.FILES))
 

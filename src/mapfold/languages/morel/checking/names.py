@@ -1,6 +1,7 @@
 """Checking patterns, and uses of names: the program's, the library's and overloaded ones."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 from mapfold.languages.morel import core
@@ -58,6 +59,7 @@ def field_type(of: Type, label: str, label_span: Span, subject_span: Span) -> Ty
 
 class NameChecker(Solver):
     directory = ""  # that `file` stands for
+    decoding: Mapping[str, str] = {}  # of the text files that are read
 
     def signature(self, builtin: Builtin) -> Type:
         """Parsed when it is first used."""
@@ -84,7 +86,7 @@ class NameChecker(Solver):
         if isinstance(meaning, Folder):
             from mapfold.languages.morel.library.folders import entry
 
-            value, of = entry(os.path.join(self.directory, meaning.path))
+            value, of = entry(os.path.join(self.directory, meaning.path), self.decoding)
             return core.Constant(value), of
         if isinstance(meaning, Constructor):
             return core.Construct(meaning, None), self.instance(meaning.type)

@@ -53,14 +53,14 @@ def is_open(of: Type) -> bool:
     return isinstance(resolved(of), Variable)
 
 
-def labelled(fields: Sequence[tree.Field]) -> dict[str, tree.Node]:
+def labelled(fields: Sequence[tree.Field], repeated: str = "field '{}' in record") -> dict[str, tree.Node]:
     found: dict[str, tree.Node] = {}
     for label, value, span in fields:
         label = label or implied_label(value)
         if label is None:
             raise CompileError(f"cannot derive label for expression {span.text}", span)
         if label in found:
-            raise CompileError(f"duplicate field '{label}' in record", span)
+            raise CompileError(f"duplicate {repeated.format(label)}", span)
         found[label] = value
     return found
 

@@ -17,15 +17,20 @@ def plan_of(items: Items) -> Node:
     return items.node if isinstance(items, Distributed) else Records(listed(items))
 
 
+def _lines(_: Type, session: Any) -> Function:
+    decoding = session.decoding
+    return lambda path: Distributed(read_text(path, **decoding)._plan)
+
+
 def _reading(format: str) -> tuple[str, Special]:
-    def make(of: Type, _: object) -> Function:
-        from mapfold.languages.morel.library.rows import READERS, check_columns, reader_of
+    def make(of: Type, session: Any) -> Function:
+        from mapfold.languages.morel.library.rows import check_columns, reader_of, rows_of
 
         element = arguments_of(arguments_of(of, ARROW)[1], COLLECTION)[0]
-        convert = reader_of(element, format)
+        convert, decoding = reader_of(element, format), session.decoding
 
         def read(*arguments: str) -> Distributed:
-            rows = READERS[format](*arguments)
+            rows = rows_of(format, decoding, *arguments)
             if format != "jsonl":  # which often leaves out what is null
                 check_columns(rows, element, arguments[0])
             return Distributed(each(rows._plan, convert))
@@ -62,7 +67,7 @@ STRUCTURES: dict[str, Members] = {
         **{format: _reading(format) for format in ("csv", "jsonl", "parquet", "sqlite")},
         **{f"save{format.title()}": _saving(format) for format in ("csv", "jsonl", "parquet")},
         "explain": ("'a collection -> string", lambda items: explanation(Dataset(plan_of(items)))),
-        "lines": ("string -> string bag", lambda path: Distributed(read_text(path)._plan)),
+        "lines": ("string -> string bag", Special(_lines)),
         "save": _saving("text"),
     }
 }

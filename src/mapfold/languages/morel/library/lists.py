@@ -20,13 +20,14 @@ from mapfold.languages.morel.library.values import (
     frozen,
     head,
     listed,
+    real_key,
     single,
     size,
     suffix,
     tail,
     wrap,
 )
-from mapfold.languages.morel.types import ARROW, REAL, WORD, Type, arguments_of, resolved
+from mapfold.languages.morel.types import ARROW, REAL, WORD, Type, arguments_of, has_reals, resolved
 
 
 def _reverse_onto(items: Iterable[Any], rest: Items) -> Items:
@@ -164,6 +165,16 @@ def _summing(of: Type, _: object) -> Function:
     return lambda items: wrap(sum(items))
 
 
+def _extreme(pick: Function) -> Special:
+    def make(of: Type, _: object) -> Function:
+        if has_reals(of):
+            key = real_key if resolved(arguments_of(of, ARROW)[1]) == REAL else frozen
+            return lambda items: pick(items, key=key) if items else fail("Empty")
+        return lambda items: pick(items) if items else fail("Empty")
+
+    return Special(make)
+
+
 def common(kind: str) -> Members:
     """What lists, bags and vectors all have."""
     of = f"'a {kind}"
@@ -242,8 +253,8 @@ STRUCTURES: dict[str, Members] = {
         "count": (f"{_ANY} -> int", size),
         "empty": (f"{_ANY} -> bool", Inline("not {0}")),
         "iterate": (f"{_ANY} -> ({_ANY} * {_ANY} -> {_ANY}) -> {_ANY}", _iterate),
-        "max": (f"{_ANY} -> 'a", lambda items: max(items) if items else fail("Empty")),
-        "min": (f"{_ANY} -> 'a", lambda items: min(items) if items else fail("Empty")),
+        "max": (f"{_ANY} -> 'a", _extreme(max)),
+        "min": (f"{_ANY} -> 'a", _extreme(min)),
         "nonEmpty": (f"{_ANY} -> bool", Inline("bool({0})")),
         "only": (f"{_ANY} -> 'a", _only),
         "sum": (f"{_ANY} -> 'a", Special(_summing)),

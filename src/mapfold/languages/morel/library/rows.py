@@ -33,20 +33,19 @@ from mapfold.languages.morel.types import (
 )
 from mapfold.storage.paths import STANDARD_INPUT
 
-READERS: dict[str, Callable[..., Dataset[Any]]] = {
-    "csv": reading.read_csv,
-    "jsonl": reading.read_jsonl,
-    "parquet": reading.read_parquet,
-    "sqlite": reading.read_sqlite,
-}
 SAMPLED_ROWS = 1000
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
-def sampled_type(format: str, *arguments: Any) -> Type:
+def rows_of(format: str, decoding: Mapping[str, str], *arguments: Any) -> Dataset[Any]:
+    read: Callable[..., Dataset[Any]] = getattr(reading, f"read_{format}")
+    return read(*arguments, **decoding) if format in ("csv", "jsonl") else read(*arguments)
+
+
+def sampled_type(format: str, decoding: Mapping[str, str], *arguments: Any) -> Type:
     if arguments[0] == STANDARD_INPUT:
         raise BadInputError("standard input can be read only once: annotate the rows' type")
-    rows = READERS[format](*arguments).take(SAMPLED_ROWS)
+    rows = rows_of(format, decoding, *arguments).take(SAMPLED_ROWS)
     if not rows:
         raise BadInputError(f"{arguments[0]} has no rows to take a type from: annotate the rows' type")
     if format == "csv":

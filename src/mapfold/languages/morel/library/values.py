@@ -4,7 +4,8 @@
     real               float, rounded         datatype              (tag,) or (tag, payload)
     string, char       str                    list, bag, vector     a list that never changes, or a `Chain`
 
-So Python's own equality and order are Morel's. No value is or holds None.
+So Python's own equality and order are Morel's, except that of reals: see `real_key`.
+No value is or holds None.
 """
 
 from __future__ import annotations
@@ -90,6 +91,21 @@ def same_real(left: float, right: float) -> bool:
     if left == right:
         return left != 0.0 or math.copysign(1.0, left) == math.copysign(1.0, right)
     return left != left and right != right
+
+
+def real_key(number: float) -> float:
+    """A double that is equal and in order as reals are in keys: ~0 is below 0, and NaN is above `inf`.
+
+    >>> sorted([math.nan, 0.0, math.inf, -0.0], key=real_key)
+    [-0.0, 0.0, inf, nan]
+    """
+    if number == 0.0:
+        return math.copysign(1e-300, number)
+    return min(number, 1e300) if number == number else math.inf
+
+
+def has_real(number: float, items: Items) -> bool:
+    return any(same_real(number, item) for item in items)
 
 
 def compare(left: Any, right: Any) -> tuple[int]:
@@ -285,10 +301,11 @@ def leaves(value: Any) -> Iterator[Any]:
 def flattened(value: Any) -> Any:
     """A key for the engine, which is equal and in order when the values are."""
     if isinstance(value, (str, int, float)):
-        return value
+        return real_key(value) if isinstance(value, float) else value
     from mapfold.plan.operations.ordering import rank
 
-    return tuple([rank(flattened(x.value), True) if isinstance(x, Desc) else x for x in leaves(value)])
+    parts = leaves(value)
+    return tuple([rank(flattened(x.value), True) if isinstance(x, Desc) else frozen(x) for x in parts])
 
 
 def _order(left: Any, right: Any) -> int:
@@ -299,22 +316,12 @@ def _order(left: Any, right: Any) -> int:
 
 
 def frozen(value: Any) -> Any:
-    """A key for the value: tuples and scalars, equal when the values are. None marks a collection."""
-    if isinstance(value, (list, Chain)):
-        return (None, *[frozen(item) for item in value])
-    if type(value) is tuple:
+    """A key for a dict or a sort, which is equal and in order when the values are."""
+    if type(value) is tuple or isinstance(value, (list, Chain)):
         return tuple([frozen(part) for part in value])
-    # Containers take an object to equal itself, so all NaNs become one.
-    return math.nan if isinstance(value, float) and value != value else value
-
-
-def with_nan_last(key: Any) -> Any:
-    """A sort key in which NaN is above every other real."""
-    if isinstance(key, float):
-        return (0, key) if key == key else (1, 0.0)
-    if isinstance(key, Desc):
-        return Desc(with_nan_last(key.value))
-    return tuple([with_nan_last(part) for part in key]) if type(key) is tuple else key
+    if isinstance(value, Desc):
+        return Desc(frozen(value.value))
+    return real_key(value) if isinstance(value, float) else value
 
 
 def distinct(items: Iterable[Any]) -> list[Any]:

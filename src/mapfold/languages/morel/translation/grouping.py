@@ -7,7 +7,7 @@ from mapfold.languages.morel import core
 from mapfold.languages.morel.core import Binding, Row
 from mapfold.languages.morel.translation.emitter import tupled
 from mapfold.languages.morel.translation.pipelines import Pipeline
-from mapfold.languages.morel.translation.queries import is_plain
+from mapfold.languages.morel.translation.queries import is_own_key
 from mapfold.languages.morel.translation.stages import Stage
 from mapfold.languages.morel.types import INT, REAL, Type, resolved, tuple_of
 from mapfold.plan.chains import chain, link
@@ -29,6 +29,10 @@ _SUM = _Fold("{0} += {1}", end="wrap({0})", whole="sum")
 _SUM_OF_REALS = _Fold("{0} = single({0} + {1})", is_exact=False, start="0.0 + {1}")
 _EXTREMES = {
     f"Relational.{name}": _Fold(f"{{0}} = {name}({{0}}, {{1}})", whole=name) for name in ("min", "max")
+}
+_EXTREMES_OF_REALS = {
+    f"Relational.{name}": _Fold(f"{{0}} = {{1}} if real_key({{1}}) {beats} real_key({{0}}) else {{0}}")
+    for name, beats in (("min", "<"), ("max", ">"))
 }
 _FIRST = _Fold("pass")
 _COLLECT = _Fold("{0}.append({1})", is_exact=False, start="[{1}]")
@@ -55,8 +59,8 @@ def _aggregated(aggregate: core.Aggregate) -> _Column:
         return result._replace(fold=_SUM, argument=core.Constant(1))
     if name == "Relational.sum" and of in (INT, REAL):
         return result._replace(fold=_SUM if of == INT else _SUM_OF_REALS)
-    if name in _EXTREMES and not arguments and is_plain(of):
-        return result._replace(fold=_EXTREMES[name])
+    if name in _EXTREMES and not arguments and (of == REAL or is_own_key(of)):
+        return result._replace(fold=(_EXTREMES_OF_REALS if of == REAL else _EXTREMES)[name])
     return _Column(_COLLECT, aggregate.argument, of, lambda stage, code: stage.aggregate(aggregate, code))
 
 
@@ -66,7 +70,7 @@ def add_group(
     """`if_empty` gives the rows for no input and no keys. A list's groups keep their first order."""
     keys = [binding for binding, _ in group.keys]
     columns = [_aggregated(aggregate) for aggregate in group.aggregates]
-    columns += [_carried(key, core.Use(key)) for key in keys if not is_plain(key.type)]
+    columns += [_carried(key, core.Use(key)) for key in keys if not is_own_key(key.type)]
     position = Binding("position", INT) if is_ordered and keys else None
     if position:
         pipeline.number(position)
@@ -85,7 +89,7 @@ def add_group(
 
     def opening(stage: Stage) -> None:
         for place, key in enumerate(keys):
-            if is_plain(key.type):
+            if is_own_key(key.type):
                 stage.bind(key, f"key[{place}]" if keys[1:] else "key")
         # Keys come last among the columns, and an aggregate function may use them.
         for place, column in reversed(list(enumerate(columns))):

@@ -9,7 +9,7 @@ from mapfold.languages.morel.translation.emitter import tupled
 from mapfold.languages.morel.translation.members import operand_type
 from mapfold.languages.morel.translation.pipelines import Pipeline
 from mapfold.languages.morel.translation.stages import Stage
-from mapfold.languages.morel.types import REAL, Type, resolved
+from mapfold.languages.morel.types import Type
 from mapfold.plan.chains import link
 from mapfold.plan.composing import then
 from mapfold.plan.nodes import Node
@@ -33,7 +33,7 @@ def equalities(
         if name != "op.=" or len(sides) != 2 or not isinstance(operator, core.Member):
             continue
         is_safe = all(isinstance(node, core.Use | core.Field | core.Tuple) for node in core.walk(sides))
-        if resolved(operand_type(operator)) == REAL or not (is_safe or position == len(found)):
+        if not (is_safe or position == len(found)):
             continue
         for left, right in (sides, sides[::-1]):
             on_left, on_right = set(core.free(left)), set(core.free(right))

@@ -9,15 +9,17 @@ from mapfold.languages.morel.core import Binding, Row, Step
 from mapfold.languages.morel.library.distributed import Distributed
 from mapfold.languages.morel.library.files import plan_of
 from mapfold.languages.morel.library.values import Items
+from mapfold.languages.morel.translation.emitter import tupled
 from mapfold.languages.morel.translation.expressions import evaluated
 from mapfold.languages.morel.translation.grouping import add_distinct, add_group
 from mapfold.languages.morel.translation.joining import add_join, equalities
 from mapfold.languages.morel.translation.pipelines import Pipeline
 from mapfold.languages.morel.translation.queries import is_plain, is_streaming
+from mapfold.languages.morel.translation.stages import Stage
 from mapfold.languages.morel.types import BAG, LIST, Variable, resolved
 from mapfold.plan.chains import chain, link, row_logic
 from mapfold.plan.composing import then, union
-from mapfold.plan.nodes import Reduce
+from mapfold.plan.nodes import Node, Reduce
 from mapfold.plan.operations.ordering import first
 from mapfold.plan.operations.sampling import numbered
 
@@ -31,13 +33,23 @@ def lowered(query: core.Query, session: Any, known: Mapping[Binding, Any]) -> An
 
 
 @row_logic
-def _copies(sides: Iterator[int], keeps_matches: bool) -> range:
+def _survivors(entries: Iterator[tuple[int, Any]], keeps_matches: bool) -> Iterator[Any]:
     """Of equal rows, as many as `intersect` or `except` keeps. Ours are on side 0."""
-    total = theirs = 0
-    for side in sides:
+    theirs, row = next(entries)
+    total = 1
+    for side, _ in entries:
         total += 1
         theirs += side
-    return range(min(total - theirs, theirs) if keeps_matches else total - 2 * theirs)
+    for _ in range(min(total - theirs, theirs) if keeps_matches else total - 2 * theirs):
+        yield row
+
+
+def _keyed_by_row(rows: Pipeline, side: int) -> Node:
+    def closing(stage: Stage) -> tuple[str, str]:
+        keys = [stage.key(core.Use(binding), binding.type) for binding in rows.row.ordered]
+        return tupled(keys or ["0"]), f"({side}, {rows.packed(stage)})"
+
+    return rows.pairs("row keys", closing)
 
 
 class _Lowering:
@@ -176,19 +188,14 @@ class _Lowering:
         if operation.is_distinct:
             add_distinct(pipeline, is_ordered)
         for source in sources if operation.keyword != "union" else ():
-            sides = [
-                then(node, link(f"key, value = value, {side}"), keyed=True)
-                for side, node in enumerate((pipeline.rows(), plan_of(source)))
-            ]
-            copying = link(
-                f"for _ in {{0}}(value, {operation.keyword == 'intersect'}):",
-                _copies,
+            theirs = Pipeline(self.session, self.known, plan_of(source), row)
+            surviving = link(
+                f"for value in {{0}}(value, {operation.keyword == 'intersect'}):",
+                _survivors,
                 label=operation.keyword,
             )
-            whole = link("row = key")
-            pipeline.restart(
-                Reduce((*sides,), chain(whole, copying, link("key, value = None, row")), keyed=False), row
-            )
+            sides = _keyed_by_row(pipeline, 0), _keyed_by_row(theirs, 1)
+            pipeline.restart(Reduce(sides, chain(surviving), keyed=False), row)
         return True
 
 

@@ -9,9 +9,24 @@ from mapfold.languages.morel.library import catalog
 from mapfold.languages.morel.library.catalog import Inline, Numeric, Rejected, Special
 from mapfold.languages.morel.source import CompileError
 from mapfold.languages.morel.translation.emitter import FILE, HOME, new_namespace
-from mapfold.languages.morel.types import ARROW, REAL, WORD, Type, arguments_of, fields_of, resolved
+from mapfold.languages.morel.types import (
+    ARROW,
+    REAL,
+    WORD,
+    Type,
+    arguments_of,
+    fields_of,
+    has_reals,
+    resolved,
+)
 
-_ON_REALS = {"op.=": "same_real({0}, {1})", "op.<>": "not same_real({0}, {1})"}
+# For reals, and for values that hold some.
+_ON_REALS = {
+    "op.=": ("same_real({0}, {1})", "frozen({0}) == frozen({1})"),
+    "op.<>": ("not same_real({0}, {1})", "frozen({0}) != frozen({1})"),
+    "op.elem": ("has_real({0}, {1})", "frozen({0}) in frozen({1})"),
+    "op.notelem": ("not has_real({0}, {1})", "frozen({0}) not in frozen({1})"),
+}
 
 
 class Callee(NamedTuple):
@@ -31,8 +46,8 @@ def callee_of(member: core.Member, session: object) -> Callee:
         number = resolved(arguments_of(member.type, ARROW)[1])
         structure = "Real" if number == REAL else "Word" if number == WORD else "Int"
         target = catalog.members_of(structure)[member.builtin.name.partition(".")[2]].value
-    elif member.builtin.name in _ON_REALS and resolved(operand_type(member)) == REAL:
-        target = Inline(_ON_REALS[member.builtin.name])
+    elif member.builtin.name in _ON_REALS and has_reals(operand := operand_type(member)):
+        target = Inline(_ON_REALS[member.builtin.name][resolved(operand) != REAL])
     elif isinstance(target, Special):
         try:
             target = target.make(member.type, session)

@@ -9,7 +9,15 @@ from mapfold.languages.morel.library.values import Remote
 from mapfold.languages.morel.translation.emitter import tupled
 from mapfold.languages.morel.translation.functions import FunctionTranslator
 from mapfold.languages.morel.translation.patterns import Subject
-from mapfold.languages.morel.types import COLLECTION, REAL, Applied, Type, Variable, parts_of, resolved
+from mapfold.languages.morel.types import (
+    COLLECTION,
+    Applied,
+    Type,
+    Variable,
+    has_reals,
+    parts_of,
+    resolved,
+)
 
 # CPython allows 20 nested loops in a function.
 _MOST_LOOPS = 15
@@ -31,8 +39,9 @@ def is_plain(of: Type) -> bool:
     return not isinstance(of, Variable) and all(map(is_plain, parts_of(of)))
 
 
-def _has_reals(of: Type) -> bool:
-    return resolved(of) == REAL or any(map(_has_reals, parts_of(of)))
+def is_own_key(of: Type) -> bool:
+    """Whether its values can be hashed and sorted as they are."""
+    return is_plain(of) and not has_reals(of)
 
 
 def is_streaming(operation: core.Operation) -> bool:
@@ -217,7 +226,7 @@ class QueryTranslator(FunctionTranslator):
         whole = self.value(row.expression)
         if isinstance(operation, core.Order):
             key = self.value(operation.key)
-            whole = f"({f'with_nan_last({key})' if _has_reals(operation.type) else key}, {whole})"
+            whole = f"({f'frozen({key})' if has_reals(operation.type) else key}, {whole})"
         rows = self._gathered(start, first_line, whole)
         match operation:
             case core.Order():
@@ -274,7 +283,7 @@ class QueryTranslator(FunctionTranslator):
             self.bind(binding, self.value(expression))
         keys = tupled([self.name(binding) for binding, _ in group.keys])
         groups = self._before_loops(start, first_line, "{}" if group.keys else f"{{(): ((){empty},)}}")
-        are_plain = all(is_plain(each.type) and not _has_reals(each.type) for each, _ in group.keys)
+        are_plain = all(is_own_key(each.type) for each, _ in group.keys)
         key, entry = self.held(keys if are_plain else f"frozen({keys})"), self.fresh("group")
         self.emit(f"if {key} not in {groups}: {groups}[{key}] = ({keys}{empty},)")
         self.emit(f"{entry} = {groups}[{key}]")

@@ -11,8 +11,8 @@ from mapfold.languages.morel.library.values import Raised, Remote, listed
 from mapfold.languages.morel.prelude import DESCENDING
 from mapfold.languages.morel.translation.emitter import tupled
 from mapfold.languages.morel.translation.expressions import Translator, evaluated
-from mapfold.languages.morel.translation.queries import is_plain
-from mapfold.languages.morel.types import COLLECTION, Type, arguments_of, fields_of
+from mapfold.languages.morel.translation.queries import is_own_key, is_plain
+from mapfold.languages.morel.types import COLLECTION, REAL, Type, arguments_of, fields_of, resolved
 from mapfold.plan.operations.ordering import rank
 
 
@@ -78,4 +78,15 @@ class Stage(Translator):
             return tupled(
                 [self.key(*pair) for pair in zip(expression.items, fields_of(of).values(), strict=True)]
             )
-        return self.value(expression) if is_plain(of) else f"flattened({self.value(expression)})"
+        code = self.value(expression)
+        return code if is_own_key(of) else self._key_of(self.held(code), of)
+
+    def _key_of(self, code: str, of: Type) -> str:
+        """Reals and records of them are spelt out, since `flattened` does not compile."""
+        if is_own_key(of):
+            return code
+        if resolved(of) == REAL:
+            return f"real_key({code})"
+        if is_plain(of) and (fields := fields_of(of)):
+            return tupled([self._key_of(f"{code}[{at}]", each) for at, each in enumerate(fields.values())])
+        return f"flattened({code})"
