@@ -1,5 +1,6 @@
 """Tables last, and change whole or not at all."""
 
+import gc
 import os
 import signal
 import sqlite3
@@ -221,6 +222,7 @@ def test_the_branches_of_a_multi_insert_see_the_same_random_numbers(hive, source
         INSERT INTO sets PARTITION (kind = 'train') SELECT n WHERE r < 0.5
         INSERT INTO sets PARTITION (kind = 'test') SELECT n WHERE r >= 0.5""")
     assert hive("SELECT n FROM sets ORDER BY n") == list(map(str, range(200)))
+    gc.collect()  # which removes the stored rows
 
 
 def test_buckets_survive_like_and_show_create_table(hive):

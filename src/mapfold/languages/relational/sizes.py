@@ -25,6 +25,8 @@ _UNKNOWN = 1 << 20
 _PARQUET_PACKING = 4
 _KEPT_BY_CONDITION = 0.25
 _KEPT_BY_GROUPING = 0.1
+# Less input than this fits any memory setting, and holding it takes fewer stages.
+_HELD_AT_EASE = 1 << 20
 
 
 class Size(NamedTuple):
@@ -48,6 +50,10 @@ def size_of(relation: Relation) -> Size:
     if relation not in _known:
         _known[relation] = _guess(relation)
     return _known[relation]
+
+
+def is_large(relation: Relation) -> bool:
+    return size_of(relation).unfiltered >= _HELD_AT_EASE
 
 
 def _guess(relation: Relation) -> Size:

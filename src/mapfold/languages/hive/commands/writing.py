@@ -71,7 +71,10 @@ def write_rows(namespace: Namespace, destination: Destination, rows: Relation) -
         ]
         if is_url(table.location):
             _save_at_url(namespace, table, rows, table.location, joined("/", folders), may_replace=False)
-            written = partitions_under(table.location, keys)
+            listed = partitions_under(
+                table.location, keys
+            )  # Some stores go on listing a folder that is gone.
+            written = {name: folder for name, folder in listed.items() if any(data_files(folder))}
             for folder in written.values():
                 mark_finished(folder)
             return destination.prepare(list(written))

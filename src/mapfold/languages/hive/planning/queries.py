@@ -35,7 +35,7 @@ _BARE_NAMES = ("value", "line", "text")
 class Planner:
     """Plans one statement. `headings` are how a header shows the columns that came from a star.
 
-    `shared` has what the branches of a multi-insert must all see the same rows of, by its number in their FROM.
+    `shared` has the items of a multi-insert's FROM that are computed only once, by their numbers.
     """
 
     namespace: "Namespace"

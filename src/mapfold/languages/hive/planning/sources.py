@@ -81,7 +81,7 @@ class FromClause(NamedTuple):
             return self._extended(source, node, "laterals", "joins")
 
     def _once(self, node: exp.Expr) -> Source:
-        """Each branch of a multi-insert is a job, and `rand()` or a program need not give the same rows twice."""
+        """A multi-insert's branches are separate jobs, and `rand()` or a program may not repeat itself."""
         if (shared := self.planner.shared) is None or (number := node.meta.get("shared")) is None:
             return self._bare(node)
         if number in shared:

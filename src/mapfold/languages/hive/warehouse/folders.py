@@ -35,7 +35,7 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def is_hidden(name: str) -> bool:
-    return name.startswith((".", "_")) and "=" not in name
+    return name.startswith(".") or (name.startswith("_") and "=" not in name)
 
 
 def free_name(name: str, taken: set[str]) -> str:

@@ -1,19 +1,25 @@
 """Grouping is a shuffle. Where every state can be merged exactly, map tasks combine before it."""
 
 from dataclasses import replace
+from itertools import groupby
+from operator import add
 
 from mapfold.languages.relational.datatypes import INT, array
 from mapfold.languages.relational.expressions import Aggregation, Case, Column, Expression, In, Literal, call
 from mapfold.languages.relational.library.values import count_up
 from mapfold.languages.relational.lowering.accumulating import Accumulator, Part, Running
 from mapfold.languages.relational.lowering.code import Code, packed
-from mapfold.languages.relational.lowering.distincts import split_distincts
+from mapfold.languages.relational.lowering.distincts import (
+    holds_distinct_values,
+    joined_by_argument,
+    split_distincts,
+)
 from mapfold.languages.relational.lowering.flows import Flow, Lowering, Needed
 from mapfold.languages.relational.lowering.keys import equality_key, is_own_key
 from mapfold.languages.relational.lowering.shapes import shape_of_packed, shape_of_row, shape_of_type
-from mapfold.languages.relational.relations import Aggregate, Explode, Values
-from mapfold.languages.relational.sizes import size_of
-from mapfold.languages.relational.trees import columns_in
+from mapfold.languages.relational.relations import Aggregate, Explode, Relation, Union, Values, project
+from mapfold.languages.relational.sizes import is_large, size_of
+from mapfold.languages.relational.trees import columns_in, is_pure, own_expressions
 from mapfold.runtime.shapes import Shape
 
 # A combiner is one more function to compile, which less input than this does not repay.
@@ -26,6 +32,10 @@ def aggregate_flow(lowering: Lowering, aggregate: Aggregate, needed: Needed) -> 
     )
     if (split := split_distincts(aggregate)) is not aggregate:
         return lowering.flow(split, needed)
+    if holds_distinct_values(aggregate) and is_large(aggregate.input) and is_pure(own_expressions(aggregate)):
+        rows = lowering.shared(aggregate.input, set(columns_in(own_expressions(aggregate))))
+        separate = joined_by_argument if aggregate.sets is None else _sets_in_turn
+        return lowering.flow(separate(replace(aggregate, input=rows)), needed)
     sets = (tuple(range(len(aggregate.keys))),) if aggregate.sets is None else aggregate.sets
     plain = aggregate if aggregate.sets is None else _with_sets_as_keys(aggregate, sets)
     keys = plain.keys
@@ -56,6 +66,25 @@ def aggregate_flow(lowering: Lowering, aggregate: Aggregate, needed: Needed) -> 
             result = lowering.reading(stored, [*own, *accumulator.states])
     result.row = result.row.defining(zip(outputs, accumulator.results, strict=True))
     return result
+
+
+def _sets_in_turn(aggregate: Aggregate) -> Relation:
+    """The same rows from aggregates with no sets. An empty set is apart, since it always has a row."""
+    parts, sets, own = [], aggregate.sets or (), replace(aggregate, sets=None, set_number=None)
+    for has_keys, run in groupby(range(len(sets)), lambda number: bool(sets[number])):
+        numbers = list(run)
+        for first in numbers[:1] if has_keys else numbers:
+            plain = (
+                _with_sets_as_keys(own, sets[first : numbers[-1] + 1]) if has_keys else replace(own, keys=())
+            )
+            values: dict[Column | None, Expression] = {
+                **{key: key if has_keys else Literal(None, key.type) for key, _ in aggregate.keys},
+                aggregate.set_number: call(add, INT, plain.keys[0][0], Literal(first, INT))
+                if has_keys
+                else Literal(first, INT),
+            }
+            parts.append(project(plain, ((each.name, values.get(each, each)) for each in aggregate.columns)))
+    return Union(aggregate.columns, tuple(parts))
 
 
 def _with_sets_as_keys(aggregate: Aggregate, sets: tuple[tuple[int, ...], ...]) -> Aggregate:

@@ -3,10 +3,20 @@
 count(DISTINCT x), max(y) BY k   ->   count(x), max(m) BY k   over   max(y) AS m BY k, x
 """
 
+from collections import defaultdict
 from dataclasses import replace
 
-from mapfold.languages.relational.expressions import Aggregation, Case, Coalesce, Column, Expression, Literal
-from mapfold.languages.relational.relations import Aggregate, Project, Relation
+from mapfold.languages.relational.expressions import (
+    Aggregation,
+    Case,
+    Coalesce,
+    Column,
+    Compare,
+    Expression,
+    Literal,
+)
+from mapfold.languages.relational.relations import Aggregate, Join, Project, Relation
+from mapfold.languages.relational.trees import all_of
 
 
 def _is_exact(aggregation: Aggregation) -> bool:
@@ -14,6 +24,31 @@ def _is_exact(aggregation: Aggregation) -> bool:
     if aggregation.function == "sum" or (aggregation.function == "avg" and aggregation.distinct):
         return not aggregation.arguments[0].type.is_floating
     return aggregation.function in ("count", "min", "max")
+
+
+def holds_distinct_values(aggregate: Aggregate) -> bool:
+    return any(each.distinct and _is_exact(each) for _, each in aggregate.aggregates)
+
+
+def joined_by_argument(aggregate: Aggregate) -> Relation:
+    """One aggregate for each distinct argument, and one for the rest, joined by their keys.
+
+    Each reads the input, and computes the keys.
+    """
+    alike = defaultdict(list)
+    for column, each in aggregate.aggregates:
+        alike[(each.arguments, each.where) if each.distinct and _is_exact(each) else None].append(
+            (column, each)
+        )
+    first, *others = map(tuple, alike.values())
+    joined: Relation = replace(aggregate, aggregates=first)
+    for outputs in others:
+        keys = tuple((Column(key.name, key.type), value) for key, value in aggregate.keys)
+        same = all_of(
+            Compare("<=>", left, right) for (left, _), (right, _) in zip(aggregate.keys, keys, strict=True)
+        )
+        joined = Join("inner", joined, Aggregate(aggregate.input, keys, outputs), same)
+    return joined
 
 
 def split_distincts(aggregate: Aggregate) -> Relation:

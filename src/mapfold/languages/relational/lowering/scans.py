@@ -3,6 +3,7 @@
 import itertools
 import operator
 from functools import partial
+from typing import Any
 
 from mapfold.languages.relational.casts import apply
 from mapfold.languages.relational.datatypes import ANY, struct
@@ -17,7 +18,7 @@ from mapfold.storage.formats.lines import Lines
 
 
 def text_flow(lowering: Lowering, scan: TextScan, needed: Needed) -> Flow:
-    syntax: Lines | AfterHeader | None = scan.syntax
+    syntax: Any = scan.syntax
     if scan.header_lines:
         from mapfold.storage.formats.csv_heads import AfterHeader
 

@@ -12,6 +12,8 @@ from mapfold.languages.relational.lowering.evaluation import Row
 from mapfold.languages.relational.relations import Frame, Windowed
 
 _RANKS = ("row_number", "rank", "dense_rank")
+# How many arguments each has. One more is the size of the partition, which it then need not hold.
+_SIZED = {"percent_rank": 0, "cume_dist": 0, "ntile": 1}
 _SHIFTS = {"lag": -1, "lead": 1}
 _OUTERMOST = {"first_value": windows.earlier, "last_value": windows.later}
 
@@ -46,6 +48,10 @@ class Reach(NamedTuple):
     has_peers: bool = False
 
 
+def lacks_size(windowed: Windowed) -> bool:
+    return isinstance(windowed.function, str) and _SIZED.get(windowed.function) == len(windowed.arguments)
+
+
 class WindowFunction:
     """Its inputs are computed before the shuffle. It adds them to `all_inputs`."""
 
@@ -60,6 +66,7 @@ class WindowFunction:
         elif function in _SHIFTS:
             inputs += [Literal(1, INT), Literal(None, inputs[0].type)][len(inputs) - 1 :]
         self._function, self._frame, self._skips_nulls = function, windowed.frame, windowed.skip_nulls
+        self._lacks_size = lacks_size(windowed)
         self._all_inputs, self._own = all_inputs, slice(len(all_inputs), len(all_inputs) + len(inputs))
         all_inputs += inputs
 
@@ -78,7 +85,7 @@ class WindowFunction:
                 return Reach(math.inf, math.inf)
             shift = _SHIFTS[function] * (offset.value or 0)
             return Reach(max(0, -shift), max(0, shift))
-        return Reach() if function in _RANKS else Reach(0, math.inf, has_peers=True)
+        return Reach(0, math.inf if self._lacks_size else 0, has_peers=function == "cume_dist")
 
     def start(self, code: Code) -> None:
         self._running = self._accumulator.start(code)
@@ -95,13 +102,13 @@ class WindowFunction:
             return self._outermost(code, place, *_edges(code, self._frame, place))
         if function in _RANKS:
             return str(getattr(place, function))
+        own = [*self._inputs_of(code, place.item(place.current)), *[place.end] * self._lacks_size]
         if function == "percent_rank":
-            return code.fresh(f"({place.rank} - 1) / max({place.end} - 1, 1)")
+            return code.fresh(f"({place.rank} - 1) / max({own[-1]} - 1, 1)")
         if function == "cume_dist":
-            return code.fresh(f"{place.peers_end} / {place.end}")
-        own = self._inputs_of(code, place.item(place.current))
+            return code.fresh(f"{place.peers_end} / {own[-1]}")
         if function == "ntile":
-            return code.fresh(code.call(windows.tile, place.row_number, place.end, *own))
+            return code.fresh(code.call(windows.tile, place.row_number, own[-1], own[0]))
         _, offset, default = own
         other = code.fresh(f"-1 if {offset} is None else {place.current} + {_SHIFTS[function]} * {offset}")
         result = code.fresh(default)

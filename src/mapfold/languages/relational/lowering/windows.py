@@ -7,14 +7,21 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mapfold.languages.relational.datatypes import BIGINT
 from mapfold.languages.relational.expressions import Aggregation, Column, Compare, Expression
 from mapfold.languages.relational.library import windows
 from mapfold.languages.relational.lowering.code import Code, packed
 from mapfold.languages.relational.lowering.flows import Flow, Lowering, Needed, among
 from mapfold.languages.relational.lowering.keys import equality_key, ordering_key
 from mapfold.languages.relational.lowering.shapes import shape_of_packed, shape_of_row
-from mapfold.languages.relational.lowering.window_functions import Place, WindowFunction, is_by_value
+from mapfold.languages.relational.lowering.window_functions import (
+    Place,
+    WindowFunction,
+    is_by_value,
+    lacks_size,
+)
 from mapfold.languages.relational.relations import Aggregate, Frame, Join, Relation, Window, Windowed
+from mapfold.languages.relational.sizes import is_large
 from mapfold.languages.relational.trees import all_of, columns_in, is_pure, own_expressions
 from mapfold.plan.chains import chain, link
 from mapfold.plan.nodes import Node, Reduce
@@ -28,6 +35,8 @@ def window_flow(lowering: Lowering, window: Window, needed: Needed) -> Flow:
         rest = tuple(each for each in outputs.items() if each[0] not in totals)
         joined = _with_totals(lowering, window, totals, needed)
         return lowering.flow(replace(window, input=joined, outputs=rest), needed)
+    if any(map(lacks_size, outputs.values())) and is_large(window.input) and is_pure(window.partition):
+        return lowering.flow(_with_sizes(lowering, window, outputs, needed), needed)
     inputs: list[Expression] = []
     functions = [WindowFunction(each, inputs) for each in outputs.values()]
     carried = among(window.input.columns, needed)
@@ -61,6 +70,18 @@ def _with_totals(
     keys = tuple((Column("partition", each.type), each) for each in window.partition)
     same = all_of(Compare("<=>", value, key) for key, value in keys)
     return Join("inner", rows, Aggregate(rows, keys, tuple(totals.items())), same)
+
+
+def _with_sizes(
+    lowering: Lowering, window: Window, outputs: dict[Column, Windowed], needed: Needed
+) -> Window:
+    size = Column("size", BIGINT)
+    joined = _with_totals(lowering, window, {size: Aggregation("count", (), BIGINT)}, needed)
+    sized = (
+        (column, replace(each, arguments=(*each.arguments, size)) if lacks_size(each) else each)
+        for column, each in outputs.items()
+    )
+    return replace(window, input=joined, outputs=tuple(sized))
 
 
 def _open_loop(code: Code, functions: Sequence[WindowFunction]) -> Place:
