@@ -4,6 +4,8 @@ from itertools import count
 import pytest
 from remote import stores
 
+from mapfold.api.configuration import override
+
 # hdfs-native's threads never end, which would stop every later test from forking its workers. So hdfs:// is
 # tested in another pytest, which `test_native_hdfs.py` starts with this variable naming the server.
 NATIVE_HDFS = os.environ.get("MAPFOLD_TEST_HDFS")
@@ -26,6 +28,13 @@ def s3_port(tmp_path_factory):
 def hdfs_roots(tmp_path_factory):
     with stores.minicluster(tmp_path_factory.mktemp("hdfs")) as roots:
         yield roots
+
+
+@pytest.fixture(autouse=True)
+def small_jobs_stay_here():
+    """However slow the store is, which would otherwise decide how many parts a job writes."""
+    with override(patience=60):
+        yield
 
 
 @pytest.fixture

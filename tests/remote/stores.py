@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.clusters import END_WITH_PARENT, SMALL_JVM
 from mapfold.storage.locations import Outgoing, files_under, open_bytes
 from mapfold.storage.remote.threads import for_each
 
@@ -43,7 +44,10 @@ def s3_environment(port):
 
 @contextmanager
 def running(command, log, **options):
-    with open(log, "wb") as errors, subprocess.Popen(command, stderr=errors, **options) as process:
+    with (
+        open(log, "wb") as errors,
+        subprocess.Popen(command, stderr=errors, preexec_fn=END_WITH_PARENT, **options) as process,
+    ):
         try:
             yield process
         finally:
@@ -96,12 +100,7 @@ def minicluster(folder):
     """Gives the root of one HDFS, as an hdfs:// and as a webhdfs:// URL."""
     jars = os.environ.get("MINICLUSTER_CLASSPATH") or pytest.skip("Hadoop's minicluster is not installed")
     source = Path(__file__).with_name("MiniHdfs.java")
-    command = [
-        "java",
-        "-XX:TieredStopAtLevel=1",
-        "-XX:+UseSerialGC",
-        "--add-opens=java.base/java.lang=ALL-UNNAMED",
-    ]
+    command = ["java", *SMALL_JVM.split(), "--add-opens=java.base/java.lang=ALL-UNNAMED"]
     command += ["-cp", jars, source, folder / "data"]
     with running(
         command, folder / "log", cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE

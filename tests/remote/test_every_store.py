@@ -32,7 +32,7 @@ def prose(lines):
 def test_the_spark_listing(folder):
     text = prose(40_000)
     put(f"{folder}/in/book.txt", text)
-    with mapfold.settings(workers=2, native=True):
+    with override(workers=2, patience=0, native=True):
         text_file = mapfold.read_text(f"{folder}/in")
         counts = (
             text_file.flat_map(lambda line: line.split(" "))

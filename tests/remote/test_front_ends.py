@@ -1,4 +1,4 @@
-"""Each front end reads a URL and writes one. What differs between stores is below them all, so S3 will do."""
+"""Each front end reads a URL and writes one. What differs between stores is below them all, so S3 mostly does."""
 
 import gzip
 
@@ -11,13 +11,14 @@ from mapfold.mrjob import MRJob
 
 pytestmark = pytest.mark.thorough
 
+BOOKS = {"1.txt": "a\nb\n", "2.txt.gz": gzip.compress(b"b\nc\na\n")}
 COUNTS = "a\t2\nb\t2\nc\t1\n"
 
 
 @pytest.fixture
 def books(s3, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return put_all(f"{s3}/books", {"1.txt": "a\nb\n", "2.txt.gz": gzip.compress(b"b\nc\na\n")})
+    return put_all(f"{s3}/books", BOOKS)
 
 
 def command(*arguments):
@@ -75,7 +76,10 @@ def test_morel(s3, books):
     assert sorted(saved(f"{s3}/out").split()) == ["b", "b", "c"]
 
 
-def test_hive(s3, books, scratch):
+def test_hive(folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    books = put_all(f"{folder}/books", BOOKS)
+
     def query(text):
         return [tuple(row.values()) if isinstance(row, dict) else tuple(row) for row in run(text)]
 
@@ -83,22 +87,61 @@ def test_hive(s3, books, scratch):
         return mapfold.sql(text, warehouse="warehouse")
 
     run(f"""CREATE EXTERNAL TABLE words (word STRING) LOCATION '{books}';
-        INSERT OVERWRITE DIRECTORY '{s3}/out' ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t'
+        INSERT OVERWRITE DIRECTORY '{folder}/out' ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t'
         SELECT word, count(*) FROM words GROUP BY word ORDER BY word;
         CREATE EXTERNAL TABLE parts (n INT) PARTITIONED BY (word STRING)
-        STORED AS PARQUET LOCATION '{s3}/parts';
+        STORED AS PARQUET LOCATION '{folder}/parts';
         INSERT INTO parts SELECT count(*), word FROM words GROUP BY word;
         INSERT OVERWRITE TABLE parts PARTITION (word = 'a') SELECT 10 * n FROM parts WHERE word = 'a';
         CREATE TABLE copied (word STRING); LOAD DATA INPATH '{books}/1.*' INTO TABLE copied""")
-    assert saved(f"{s3}/out") == COUNTS
+    assert saved(f"{folder}/out") == COUNTS
     assert query("SELECT word, n FROM parts ORDER BY word") == [("a", 20), ("b", 2), ("c", 1)]
     assert query("SELECT * FROM copied") == [("a",), ("b",)]
     assert query("SELECT INPUT__FILE__NAME FROM words WHERE word = 'c'") == [(f"{books}/2.txt.gz",)]
     for statement, refusal in [
         ("INSERT INTO words VALUES ('d')", "adding to the files"),
         ("INSERT OVERWRITE TABLE words VALUES ('d')", "is not a job's output"),
-        (f"LOAD DATA INPATH '{s3}/out' INTO TABLE words", "changing single files"),
+        (f"LOAD DATA INPATH '{folder}/out' INTO TABLE words", "changing single files"),
     ]:
         with pytest.raises(mapfold.MapfoldError, match=refusal):
             run(statement)
     assert everything_in(books) == ["1.txt", "2.txt.gz"]
+
+
+def test_hive_inserts_again_after_a_commit_that_was_killed(s3, impatient, tmp_path):
+    put_all(
+        s3,
+        {".mapfold/claim": "dead 0 1", ".mapfold/dead/names": '["k=a/part-00000"]', "k=a/part-00000": "9\n"},
+    )
+    rows = mapfold.sql(
+        f"""CREATE EXTERNAL TABLE t (n INT) PARTITIONED BY (k STRING) LOCATION '{s3}';
+        INSERT INTO t VALUES (1, 'b'); SELECT * FROM t""",
+        warehouse=tmp_path,
+    )
+    assert len(list(rows)) == 1
+    assert everything_in(s3) == ["_SUCCESS", "k=b/_SUCCESS", "k=b/part-00000"]
+
+
+def test_pig_overwrites_what_it_stored_with_a_schema(s3, books):
+    put_all(f"{s3}/out", dict.fromkeys(["_SUCCESS", "part-m-00000", ".pig_schema", ".pig_header"], ""))
+    command("pig", "--overwrite", "-e", f"words = LOAD '{books}/1.txt'; STORE words INTO '{s3}/out';")
+    assert (saved(f"{s3}/out"), len(everything_in(f"{s3}/out"))) == ("a\nb\n", 2)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("run", str(ROOT / "examples/word_count.py"), "{url}"),
+        ("streaming", "-input", "{url}", "-output", "out", "-mapper", "cat"),
+        ("pig", "-e", "words = LOAD '{url}'; DUMP words;"),
+        ("morel", "-e", 'from w in Mapfold.lines "{url}";'),
+        ("hive", "-e", "CREATE EXTERNAL TABLE t (w STRING) LOCATION '{url}'"),
+    ],
+    ids=lambda arguments: arguments[0],
+)
+def test_no_command_repeats_a_secret_in_a_url(s3, arguments, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    url = s3.replace("://", "://KEY:hunter2@")
+    done = python("-m", "mapfold", *(each.replace("{url}", url) for each in arguments))
+    shown = (done.stdout + done.stderr).decode()
+    assert "holds a password" in shown and "hunter2" not in shown

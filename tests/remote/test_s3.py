@@ -17,6 +17,7 @@ from remote.stores import everything_in, put, put_all, saved
 import mapfold
 from mapfold.api.configuration import override
 from mapfold.errors import BadInputError, MissingInputError, OutputExistsError
+from mapfold.storage.commit import output_folder
 from mapfold.storage.remote.s3 import S3
 from mapfold.storage.remote.store import StoreError
 
@@ -39,24 +40,25 @@ def through(s3, s3_port, reach_s3_at, monkeypatch):
 
 
 def save_lines(lines, out, overwrite=False):
-    """In two parts, if there are two lines."""
-    with override(workers=2, patience=0, native=False):
-        mapfold.from_records(lines).save(out, overwrite=overwrite)
+    """A part for each line."""
+    with output_folder(out, overwrite) as output:
+        output.commit([put(f"{output.staging}/{line}", f"{line}\n") for line in lines])
 
 
-def test_a_long_listing_is_paged_and_costs_no_request_per_file(s3, through):
+def test_a_long_listing_is_paged_and_costs_no_request_per_file(s3, through, monkeypatch):
     from mapfold.engines.inputs import open_input
     from mapfold.plan.inputs import Text
 
-    put_all(s3, {f"day-{number % 50:02}/{number:04}": f"{number}\n" for number in range(1100)})
+    monkeypatch.setattr("mapfold.storage.remote.s3._PAGE", 25)
+    put_all(s3, {f"day-{number % 20:02}/{number:02}": f"{number}\n" for number in range(60)})
     requests = []
     with through(lambda method, path: requests.append(path)):
         for pattern in (s3, f"{s3}/day-*/*"):
             requests.clear()
             [source] = open_input(Text(pattern), "")
-            assert len(source.splits) == 1100 and len(requests) < 10
+            assert len(source.splits) == 60 and len(requests) < 12
             assert any("continuation-token" in path for path in requests)
-    assert list(mapfold.read_text(f"{s3}/day-0[01]").map(int)) == [*range(0, 1100, 50), *range(1, 1100, 50)]
+    assert list(mapfold.read_text(f"{s3}/day-0[01]").map(int)) == [0, 20, 40, 1, 21, 41]
 
 
 def test_workers_are_still_forked_and_nothing_is_left_open(s3):
@@ -93,7 +95,7 @@ def test_every_request_may_fail_once(s3, through, impatient, fault):
         failed.symmetric_difference_update([(method, path)])
         return fault if (method, path) in failed else None
 
-    with through(every_other), override(patience=60):
+    with through(every_other):
         word_count(f"{s3}/in").save(f"{s3}/out", overwrite=True)
     assert saved(f"{s3}/out") == "a\t100000\nb\t100000\n"
     assert everything_in(s3) == ["in", "out/_SUCCESS", "out/part-00000"]
@@ -151,8 +153,6 @@ def dying_at(step, patch):
 
 @pytest.mark.parametrize("overwrite", [False, True])
 def test_a_driver_that_dies_at_any_write_of_its_commit(s3, no_heartbeat, overwrite):
-    from mapfold.storage.commit import output_folder
-
     old, new, outcomes = ["a", "b", "c"] if overwrite else None, ["x", "y"], []
 
     def write(out, lines, step=None):
@@ -189,6 +189,12 @@ def test_a_driver_that_dies_at_any_write_of_its_commit(s3, no_heartbeat, overwri
             continue
         assert everything_in(out) == ["_SUCCESS", "part-00000"]
     assert None in outcomes and outcomes[-1] == new
+
+
+def test_an_output_with_neither_its_old_parts_nor_its_new_is_unfinished_and_not_missing(s3):
+    put_all(f"{s3}/.mapfold", {"claim": "dead 0 1", "dead/old/part-00000": "old\n"})
+    with pytest.raises(BadInputError, match="is not finished"):
+        list(mapfold.read_text(s3))
 
 
 def test_kill_9_during_the_commit(s3, through, impatient):

@@ -9,15 +9,16 @@ from typing import Protocol
 
 from mapfold.errors import OutputExistsError, UsageError
 from mapfold.storage.local_output import LocalFolder
+from mapfold.storage.locations import Outgoing
 from mapfold.storage.urls import is_url
 
 SUCCESS = "_SUCCESS"
 PART_NAME = "part-{:05}"
 
-# What jobs write, here or in Hadoop or Spark, and what a file manager leaves in any folder that it shows.
+# What jobs write, here or in Hadoop, Pig or Spark, and what a file manager leaves in any folder that it shows.
 _JOBS_FILE = (
     r"_SUCCESS|((part|mr-out)-\d+|\w+-[mr]-\d{5,})([.-][\w.-]+)?"
-    r"|\.(_SUCCESS|part-[\w.-]+)\.crc|\.DS_Store"
+    r"|\.(_SUCCESS|part-[\w.-]+)\.crc|\.pig_(schema|header)|\.DS_Store"
 )
 
 
@@ -91,6 +92,11 @@ def output_folder(path: str, overwrite: bool = False) -> Iterator[Output]:
 def settle(path: str) -> None:
     """Undo a killed commit now. It is for a job that must list its own output before it begins to write."""
     _destination_of(path).version()
+
+
+def mark_finished(url: str) -> None:
+    """Make a folder within a committed output an output of its own, which a later job may replace."""
+    Outgoing(f"{url}/{SUCCESS}").send()
 
 
 def _destination_of(path: str) -> Destination:

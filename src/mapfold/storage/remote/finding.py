@@ -61,6 +61,7 @@ def files_matching(pattern: str, hides: Hides) -> list[Listed] | None:
 def _globbed(pattern: str, recursive: bool) -> tuple[list[Listed], Lister]:
     store, key = located(pattern)
     if not (wildcard := _WILDCARD.search(key)):
+        _state(store, key)  # An output whose commit stopped between the old parts and the new is not missing.
         return [], store.children
     folder, _, prefix = key[: wildcard.start()].rpartition("/")
     if not isinstance(store, S3) and not ((found := store.status(folder)) and found.is_folder):

@@ -133,7 +133,7 @@ class WebHdfs(Hdfs):
         self._files = fsspec.filesystem(
             "webhdfs", host=address.hostname, port=port, skip_instance_cache=True, **options
         )
-        self._has_token = "token" in given
+        self._has_token = "token" in given or "kerberos" in given  # The name node redirects with one.
         request, timeout = self._files.session.request, (_SECONDS_TO_CONNECT, _SECONDS_OF_SILENCE)
         self._files.session.request = lambda *given, **named: request(*given, **named, timeout=timeout)
 
@@ -213,13 +213,11 @@ class NativeHdfs(Hdfs):
     def __init__(self, root: Url) -> None:
         super().__init__(root)
         module = import_extra("hdfs_native.fsspec", "hdfs", "hdfs://")
-        address = urlsplit(f"//{root.authority}")
-        if address.username:
+        if "@" in root.authority:
             raise UsageError("an hdfs:// URL cannot name a user: set HADOOP_USER_NAME")
+        # The authority goes as it is, since the case of a name service's name counts.
         files = self.request(
-            "reach",
-            "",
-            lambda: module.HdfsFileSystem(address.hostname, address.port, skip_instance_cache=True),
+            "reach", "", lambda: module.HdfsFileSystem(root.authority, skip_instance_cache=True)
         )
         self._client = files.client
 

@@ -83,8 +83,8 @@ class S3(Store):
         return None
 
     def children(self, folder: str) -> list[Listed]:
-        start, found = inside(folder, ""), []
-        for page in self._pages(start, Delimiter="/"):
+        found: list[Listed] = []
+        for page in self._pages(inside(folder, ""), Delimiter="/"):
             found += (file for file in self._files_on(page) if not file.endswith("/"))
             keys = (each["Prefix"][:-1] for each in page.get("CommonPrefixes", ()))
             found += (Listed(self.url(key), is_folder=True) for key in keys if key != folder)
@@ -107,6 +107,7 @@ class S3(Store):
         return lambda key: sorted(tree.get(key, ()))
 
     def _pages(self, prefix: str, **options: Any) -> Iterator[dict[str, Any]]:
+        options.setdefault("MaxKeys", _PAGE)
         while True:
             yield (page := self._call("list", prefix, "list_objects_v2", Prefix=prefix, **options))
             if not page.get("IsTruncated"):
@@ -189,7 +190,9 @@ class S3(Store):
         return isinstance(error, (*broken, aiohttp.ClientError, ConnectionError, TimeoutError))
 
     def _call(self, action: str, key: str, method: str, **options: Any) -> dict[str, Any]:
-        return self._send(action, key, lambda: self._files._call_s3(method, Bucket=self._bucket, **options))
+        return dict(
+            self._send(action, key, lambda: self._files._call_s3(method, Bucket=self._bucket, **options))
+        )
 
     def _send(self, action: str, key: str, start: Callable[[], Awaitable[Answer]]) -> Answer:
         from botocore.exceptions import NoCredentialsError
@@ -204,7 +207,7 @@ class S3(Store):
                     raise
             raise Conflict(f"cannot {action} {self.url(key)}: it has changed")
 
-        keep_from_debug_logs("botocore", "aiobotocore")
+        keep_from_debug_logs("botocore", "aiobotocore", "s3fs")
         return self.request(action, key, lambda: self._events.run(send()))
 
     def _close(self) -> None:
