@@ -37,6 +37,18 @@ def test_other_statements_may_come_first_and_their_tables_outlive_the_call():
         mapfold.sql("SELECT 1; SELECT 2")
 
 
+def test_late_rows_decide_types_and_add_columns():
+    rows = [{"n": None, "x": 1}] * 1500 + [{"n": 2, "x": 0.5}, {"n": 10, "late": "yes"}]
+    for table in (rows, mapfold.from_records(rows).map(dict)):
+        assert list(mapfold.sql("SELECT max(n), sum(x), max(late) FROM t", t=table)) == [(10, 1500.5, "yes")]
+
+
+def test_a_dict_is_a_table_of_its_items_and_a_data_frame_is_refused():
+    assert list(mapfold.sql("SELECT key FROM t WHERE value > 1", t={"a": 1, "b": 2})) == [("b",)]
+    with pytest.raises(mapfold.MapfoldError, match="data frame"):
+        mapfold.sql("SELECT * FROM t", t=pytest.importorskip("pyarrow").table({"a": [1]}))
+
+
 def test_a_table_may_be_called_warehouse():
     assert list(mapfold.sql("SELECT count(*) FROM warehouse", warehouse=PETS)) == [(3,)]
 

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections import namedtuple
+from collections.abc import Mapping
 from typing import Any
 
 from mapfold.api.dataset import Dataset, from_records
@@ -30,12 +31,19 @@ def run_query(script: str, names: dict[str, Any]) -> Dataset[Any]:
             if callable(value):
                 namespace.functions[name.lower()] = builder_for(value)
             else:
-                namespace.datasets[name.lower()] = from_records(value)
+                namespace.datasets[name.lower()] = _table(name, value)
         return _last_result(
             Session(namespace, lambda data: sys.stdout.write(data.decode(errors="replace"))), script
         )
     finally:
         namespace.close(keeps_files=True)
+
+
+def _table(name: str, value: Any) -> Dataset[Any]:
+    """Iterating a dict or a data frame would give only its keys or its columns."""
+    if hasattr(value, "columns") and hasattr(value, "shape"):
+        raise UsageError(f"{name} is a data frame: give its rows, as from pandas' to_dict('records')")
+    return from_records(list(value.items()) if isinstance(value, Mapping) else value)
 
 
 def _last_result(session: Session, script: str) -> Dataset[Any]:

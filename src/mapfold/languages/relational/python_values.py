@@ -30,7 +30,7 @@ from mapfold.languages.relational.datatypes import (
 from mapfold.languages.relational.expressions import Case, Column, Expression, IsNull, Literal, Make, call
 from mapfold.languages.relational.library import numbers, outside
 from mapfold.languages.relational.relations import DatasetScan
-from mapfold.plan.inputs import Input
+from mapfold.plan.inputs import Input, Records
 from mapfold.storage.formats.row_files import named_members
 
 if TYPE_CHECKING:
@@ -135,10 +135,11 @@ def type_of_annotation(annotation: Any) -> DataType | None:
 
 
 def scan_dataset(dataset: "Dataset[Any]") -> DatasetScan:
-    """The columns are inferred from the first rows. A job is computed once for that and for the query."""
+    """The columns are inferred from a sample. A job is computed once for that and for the query."""
+    is_at_hand = isinstance(dataset._plan, Records)
     if not isinstance(dataset._plan, Input) or dataset._plan.is_one_shot:
         dataset = dataset.cache()
-    rows = dataset.take(_SAMPLED_ROWS)
+    rows = _sample(dataset, is_at_hand)
     if not rows:
         raise UsageError("the columns of an empty Dataset cannot be inferred")
     if all(named_members(row) is not None for row in rows):
@@ -151,13 +152,32 @@ def scan_dataset(dataset: "Dataset[Any]") -> DatasetScan:
     return DatasetScan(tuple(map(Column, type.names, type.parts)), dataset)
 
 
+def _sample(dataset: "Dataset[Any]", is_at_hand: bool) -> list[Any]:
+    """The first rows. If the rest cost little, or a column has no value yet, also each with something new."""
+    rows = dataset.take(_SAMPLED_ROWS)
+    seen = {(name, type(value)) for row in rows for name, value in _members(row)}
+    is_typed = {name for name, _ in seen} == {name for name, cls in seen if cls is not types.NoneType}
+    for row in dataset if len(rows) == _SAMPLED_ROWS and (is_at_hand or not is_typed) else ():
+        if not seen.issuperset(own := [(name, type(value)) for name, value in _members(row)]):
+            seen.update(own)
+            rows.append(row)
+    return rows
+
+
+def _members(row: Any) -> Iterable[tuple[Any, Any]]:
+    """By name, or by position from 1."""
+    if (members := named_members(row)) is not None:
+        return members.items()
+    return enumerate(row if isinstance(row, tuple | list) else [row], 1)
+
+
 def _struct_of(rows: Sequence[Any]) -> DataType:
     columns: dict[str, list[Any]] = {}
     for row in rows:
-        members = named_members(row)
-        named = members.items() if members is not None else ((f"_{n}", v) for n, v in enumerate(row, 1))
-        for name, value in named:
-            columns.setdefault(name, []).append(value)
+        for name, value in _members(row):
+            columns.setdefault(
+                f"_{name}" if isinstance(name, int) and isinstance(row, tuple | list) else name, []
+            ).append(value)
     return struct((name, _type_of(values)) for name, values in columns.items())
 
 
