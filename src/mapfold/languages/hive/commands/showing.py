@@ -123,6 +123,9 @@ def _description(table: Table, is_detailed: bool) -> Iterator[str]:
             "# Storage Information" + _GAP,
             _padded("SerDe Library:", _SERDES[table.storage.format]),
         ]
+        if table.buckets:
+            yield _padded("Num Buckets:", str(table.buckets.files))
+            yield _padded("Bucket Columns:", f"[{', '.join(table.buckets.columns)}]")
         yield from [
             "Storage Desc Params:",
             *("\t" + _padded(key, _string(value)[1:-1]) for key, value in table.storage.options.items()),

@@ -8,7 +8,7 @@ from mapfold.languages.hive.conversions import as_argument, as_text, converted
 from mapfold.languages.hive.datatypes import is_time
 from mapfold.languages.hive.functions.numbers import rounded
 from mapfold.languages.hive.functions.signatures import Builder, plain, typed, with_synonyms
-from mapfold.languages.hive.library import times
+from mapfold.languages.hive.library import times, zones
 from mapfold.languages.relational.datatypes import ANY, BIGINT, DATE, DOUBLE, INT, STRING, TIMESTAMP
 from mapfold.languages.relational.expressions import TRUE, Expression, Literal, call
 from mapfold.languages.relational.library import dates
@@ -23,6 +23,12 @@ def _fields(pattern: Expression, for_parsing: bool = False) -> Expression:
     if isinstance(pattern, Literal) and pattern.value is not None:
         return Literal(fields_of(pattern.value, for_parsing), ANY)
     return call(fields_of, ANY, pattern, literal(for_parsing))
+
+
+def _zone(name: Expression) -> Expression:
+    if isinstance(name, Literal) and name.value is not None:
+        return Literal(zones.tabulated(name.value), ANY)
+    return call(zones.untabulated, ANY, name)
 
 
 def _clock_field(name: str, value: Expression) -> Expression:
@@ -41,7 +47,7 @@ def _trunc(value: Expression, unit: Expression | None = None) -> Expression:
 
 
 def _date_format(zone: Expression, moment: Expression, pattern: Expression) -> Expression:
-    return call(times.moment_text, STRING, moment, _fields(pattern), zone)
+    return call(times.moment_text, STRING, moment, _fields(pattern), _zone(zone))
 
 
 def _add_months(zone: Expression, moment: Expression, months: Expression, pattern: Expression) -> Expression:
@@ -49,24 +55,24 @@ def _add_months(zone: Expression, moment: Expression, months: Expression, patter
 
 
 def _from_unixtime(zone: Expression, seconds: Expression, pattern: Expression) -> Expression:
-    return call(times.seconds_text, STRING, seconds, _fields(pattern), zone)
+    return call(times.seconds_text, STRING, seconds, _fields(pattern), _zone(zone))
 
 
 def _unix_timestamp(zone: Expression, value: Expression, pattern: Expression = _USUAL_PATTERN) -> Expression:
     if is_time(value.type):
-        return call(times.unix_seconds, BIGINT, converted(value, TIMESTAMP), zone)
-    return call(times.parsed_seconds, BIGINT, as_text(value), _fields(as_text(pattern), True), zone)
+        return call(times.unix_seconds, BIGINT, converted(value, TIMESTAMP), _zone(zone))
+    return call(times.parsed_seconds, BIGINT, as_text(value), _fields(as_text(pattern), True), _zone(zone))
 
 
-def _in_zone(function: Callable[[int, str], int], moment: Expression, zone: Expression) -> Expression:
+def _in_zone(function: Callable[[int, zones.Zone], int], moment: Expression, zone: Expression) -> Expression:
     if moment.type.is_integer:  # milliseconds
         moment = call(operator.mul, TIMESTAMP, moment, literal(10**6))
-    return call(function, TIMESTAMP, as_argument(moment, TIMESTAMP), as_text(zone))
+    return call(function, TIMESTAMP, as_argument(moment, TIMESTAMP), _zone(as_text(zone)))
 
 
 def clock_functions(now: int, zone_name: str) -> dict[str, Builder]:
     """Those that depend on when and where a statement runs. `now` is in nanoseconds, in UTC."""
-    zone, local = literal(zone_name), Literal(times.from_utc(now, zone_name), TIMESTAMP)
+    zone, local = literal(zone_name), Literal(times.from_utc(now, zones.untabulated(zone_name)), TIMESTAMP)
     return {
         "add_months": typed(partial(_add_months, zone), TIMESTAMP, INT, literal("uuuu-MM-dd")),
         "current_date": lambda: converted(local, DATE),

@@ -1,10 +1,6 @@
-"""Hive's calendar functions. A day counts from 1970, a moment is in nanoseconds, and a zone is a name."""
+"""Hive's calendar functions. A day counts from 1970, and a moment is in nanoseconds."""
 
-import re
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from functools import lru_cache
-
-from mapfold.errors import UsageError
+from mapfold.languages.hive.library.zones import Zone, offset_and_name
 from mapfold.languages.relational.library import dates
 from mapfold.languages.relational.library.date_patterns import Fields, formatted, parsed
 from mapfold.languages.relational.library.dates import NANOS_PER_DAY, NANOS_PER_SECOND
@@ -12,64 +8,30 @@ from mapfold.languages.relational.library.maths import round_half_up
 from mapfold.plan.chains import row_logic
 
 _DAY_NAMES = ("MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY")
-_JAVA_ZONES = {
-    "PST": "America/Los_Angeles",
-    "CST": "America/Chicago",
-    "IST": "Asia/Kolkata",
-    "JST": "Asia/Tokyo",
-    "CTT": "Asia/Shanghai",
-    "ECT": "Europe/Paris",
-}
-
-
-@lru_cache(maxsize=64)
-def zone_named(name: str) -> tzinfo | None:
-    """None is this machine's."""
-    if name.upper() == "LOCAL":
-        return None
-    if fixed := re.fullmatch(r"(?:GMT|UTC)?([+-])([01]?[0-9]):?([0-5][0-9])?", name):
-        return timezone(int(fixed[1] + "1") * timedelta(hours=int(fixed[2]), minutes=int(fixed[3] or 0)))
-    if name in ("UTC", "GMT", "Z"):
-        return UTC
-    from zoneinfo import ZoneInfo
-
-    try:
-        return ZoneInfo(_JAVA_ZONES.get(name, name))
-    except (KeyError, ValueError, OSError):
-        raise UsageError(f"there is no time zone named {name!r}") from None
-
-
-def _offset_and_name(zone: str, moment: int, is_local: bool) -> tuple[int, str]:
-    place, time = zone_named(zone), datetime(1970, 1, 1) + timedelta(seconds=moment // NANOS_PER_SECOND)
-    if not is_local:
-        time = time.replace(tzinfo=UTC).astimezone(place)
-    else:
-        time = time.replace(tzinfo=place) if place else time.astimezone()
-    return int((time.utcoffset() or timedelta()).total_seconds()), time.tzname() or zone
 
 
 @row_logic
-def _zone_at(zone: str, moment: int, is_local: bool) -> tuple[int, str]:
-    return (0, zone) if zone == "UTC" else _offset_and_name(zone, moment, is_local)
+def _zone_at(zone: Zone, moment: int, is_local: bool) -> tuple[int, str]:
+    return offset_and_name(zone, moment // NANOS_PER_SECOND, is_local)
 
 
 @row_logic
-def from_utc(moment: int, zone: str) -> int:
+def from_utc(moment: int, zone: Zone) -> int:
     return moment + _zone_at(zone, moment, False)[0] * NANOS_PER_SECOND
 
 
 @row_logic
-def to_utc(moment: int, zone: str) -> int:
+def to_utc(moment: int, zone: Zone) -> int:
     return moment - _zone_at(zone, moment, True)[0] * NANOS_PER_SECOND
 
 
 @row_logic
-def unix_seconds(moment: int, zone: str) -> int:
+def unix_seconds(moment: int, zone: Zone) -> int:
     return to_utc(moment, zone) // NANOS_PER_SECOND
 
 
 @row_logic
-def parsed_seconds(text: str, fields: Fields, zone: str) -> int | None:
+def parsed_seconds(text: str, fields: Fields, zone: Zone) -> int | None:
     found = parsed(text, fields, False)
     if found is None:
         return None
@@ -78,13 +40,13 @@ def parsed_seconds(text: str, fields: Fields, zone: str) -> int | None:
 
 
 @row_logic
-def seconds_text(seconds: int, fields: Fields, zone: str) -> str:
+def seconds_text(seconds: int, fields: Fields, zone: Zone) -> str:
     offset, name = _zone_at(zone, seconds * NANOS_PER_SECOND, False)
     return formatted((seconds + offset) * NANOS_PER_SECOND, fields, offset, name)
 
 
 @row_logic
-def moment_text(moment: int, fields: Fields, zone: str) -> str:
+def moment_text(moment: int, fields: Fields, zone: Zone) -> str:
     offset, name = _zone_at(zone, moment, True)
     return formatted(moment, fields, offset, name)
 

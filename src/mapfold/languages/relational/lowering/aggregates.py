@@ -33,9 +33,9 @@ def aggregate_flow(lowering: Lowering, aggregate: Aggregate, needed: Needed) -> 
     if (split := split_distincts(aggregate)) is not aggregate:
         return lowering.flow(split, needed)
     if holds_distinct_values(aggregate) and is_large(aggregate.input) and is_pure(own_expressions(aggregate)):
-        rows = lowering.shared(aggregate.input, set(columns_in(own_expressions(aggregate))))
+        shared = lowering.shared(aggregate.input, set(columns_in(own_expressions(aggregate))))
         separate = joined_by_argument if aggregate.sets is None else _sets_in_turn
-        return lowering.flow(separate(replace(aggregate, input=rows)), needed)
+        return lowering.flow(separate(replace(aggregate, input=shared)), needed)
     sets = (tuple(range(len(aggregate.keys))),) if aggregate.sets is None else aggregate.sets
     plain = aggregate if aggregate.sets is None else _with_sets_as_keys(aggregate, sets)
     keys = plain.keys

@@ -88,7 +88,7 @@ def _over_rows(
     if not reads_only(aggregation, [variable]):
         return None
     match items:
-        case Coalesce((inner,)):
+        case Coalesce((inner, *_)):  # what an aggregate collects is never NULL
             return _over_rows(aggregate, inner, variable, aggregation)
         case Each(inner, own, result, where):
             return _over_rows(aggregate, inner, own, _applied(aggregation, variable, result, where))
