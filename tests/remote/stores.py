@@ -67,7 +67,9 @@ def seaweedfs(folder):
     command += ["-master.volumeSizeLimitMB=1024", "-volume.max=32", "-volume.minFreeSpace=10MiB"]
     command += ["-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"]
     command += [f"-{name}={port}" for name, port in zip(names, ports, strict=True)]
-    with running(command, folder / "log", cwd=folder, stdout=subprocess.DEVNULL) as server:
+    # A new server waits over ten seconds before it makes a bucket's second volume.
+    one_volume = os.environ | {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
+    with running(command, folder / "log", cwd=folder, env=one_volume, stdout=subprocess.DEVNULL) as server:
         _make_bucket(server, ports[0], folder / "log")
         yield ports[0]
     for port in ports:  # It puts these here whatever it is told.

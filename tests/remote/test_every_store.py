@@ -77,7 +77,7 @@ def test_folders_and_globs_match_as_on_a_disk(folder, tmp_path):
         assert remote == local, pattern
     assert dict(mapfold.read_text(f"{folder}/odd", whole_files=True)) == {f"{folder}/{names[8]}": "x\n"}
     assert matching(f"{folder}/a?") == [f"{folder}/ab"]
-    for pattern in ("nothing", "a.tx", "nothing/*", "a.txt/*", "a/*.csv"):
+    for pattern in ("nothing", "a.tx", "nothing/*", "nothing/**", "a.txt/*", "a/*.csv"):
         with pytest.raises(MissingInputError, match=r"no such file|no file matches"):
             find_files(f"{folder}/{pattern}", "")
 
@@ -197,7 +197,7 @@ def test_output_is_out_of_sight_until_it_is_committed(folder):
     with output_folder(f"{folder}/out") as output:
         names = {put(f"{output.staging}/a", "kept\n"): "day=1/part-00000"}
         put(f"{output.staging}/b", "from a failed attempt\n")
-        for pattern in ("out", "out/*", "out/**"):
+        for pattern in ("out", "out/*", "out/**", "o*"):
             with pytest.raises(MissingInputError):
                 list(mapfold.read_text(f"{folder}/{pattern}"))
         assert not exists(f"{folder}/out/_SUCCESS")

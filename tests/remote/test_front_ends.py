@@ -1,4 +1,4 @@
-"""Each front end reads a URL and writes one. What differs between stores is below them all, so S3 mostly does."""
+"""Each front end reads a URL and writes one. Stores differ below them all, so most are tried on S3 only."""
 
 import gzip
 

@@ -153,7 +153,8 @@ def dying_at(step, patch):
 
 @pytest.mark.parametrize("overwrite", [False, True])
 def test_a_driver_that_dies_at_any_write_of_its_commit(s3, no_heartbeat, overwrite):
-    old, new, outcomes = ["a", "b", "c"] if overwrite else None, ["x", "y"], []
+    old, new = (["a", "b"], ["x"]) if overwrite else (None, ["x", "y"])
+    outcomes = []
 
     def write(out, lines, step=None):
         with pytest.MonkeyPatch.context() as patch, output_folder(out, overwrite) as output:

@@ -15,7 +15,7 @@ from mapfold.storage.urls import is_url
 SUCCESS = "_SUCCESS"
 PART_NAME = "part-{:05}"
 
-# What jobs write, here or in Hadoop, Pig or Spark, and what a file manager leaves in any folder that it shows.
+# What jobs write, here or in Hadoop, Pig or Spark, and what a file manager leaves in a folder that it shows.
 _JOBS_FILE = (
     r"_SUCCESS|((part|mr-out)-\d+|\w+-[mr]-\d{5,})([.-][\w.-]+)?"
     r"|\.(_SUCCESS|part-[\w.-]+)\.crc|\.pig_(schema|header)|\.DS_Store"

@@ -70,6 +70,8 @@ def _globbed(pattern: str, recursive: bool) -> tuple[list[Listed], Lister]:
     with _finished(store, folder):
         lister = store.lister(folder, prefix)
     matches = _expand(Listed(store.url(folder), is_folder=True), steps, lister, recursive)
+    if isinstance(store, S3):  # A folder is there only if it holds more than a job's staged parts.
+        matches = (match for match in matches if not match.is_folder or _contents(match, lister))
     return sorted({match for match in matches if match.is_folder or not pattern.endswith("/")}), lister
 
 

@@ -130,8 +130,8 @@ class S3(Store):
             return self._send("read", key_of(file), fetch)
         except FileNotFoundError:
             raise vanished(file) from None
-        except Conflict:
-            raise replaced(file) from None
+        except Conflict:  # Some stores answer so when there is no object at all.
+            raise (replaced if self.head(key_of(file)) else vanished)(file) from None
 
     def get(self, key: str) -> tuple[bytes, str] | None:
         """A small object, and its version."""
