@@ -36,7 +36,7 @@ def test_a_datetime_that_two_zones_would_move_apart(run):
 
 
 def test_csv_loader_refuses_a_field_of_two_lines(run):
-    with pytest.raises(mapfold.MapfoldError, match="a quote is never closed.*YES_MULTILINE"):
+    with pytest.raises(mapfold.MapfoldError, match=r"a quote is never closed.*YES_MULTILINE"):
         run(f"REGISTER /usr/lib/pig/piggybank.jar; a = LOAD 'notes.csv' USING {STORAGE}CSVLoader; DUMP a;")
 
 

@@ -1,5 +1,6 @@
 """`mapfold.pig`, and that scripts really compile."""
 
+import random
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -70,6 +71,34 @@ WORD_COUNT = """lines = LOAD 'poem.txt' AS (line);
 
 def test_a_group_that_is_only_counted_is_combined(run):
     assert "combined early" in "\n".join(run(WORD_COUNT + "EXPLAIN counts"))
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "d = DISTINCT a.n; GENERATE COUNT(d);",
+        "f = FILTER a BY n > 1; GENERATE SUM(f.n);",
+        "o = ORDER a BY n DESC; t = LIMIT o 2; GENERATE FLATTEN(t), COUNT(a);",
+        "GENERATE TOP(2, 1, a);",
+    ],
+)
+def test_a_block_that_needs_little_of_a_group_builds_no_bag(run, block):
+    script = f"a = LOAD 'pairs.tsv' AS (k, n:int); r = FOREACH (GROUP a BY k) {{ {block} }}; EXPLAIN r"
+    (aggregate,) = (line for line in run(script) if "aggregate by" in line)
+    assert "collect" not in aggregate
+
+
+@pytest.mark.parametrize("native", [False, pytest.param(True, marks=pytest.mark.thorough)])
+def test_the_first_few_of_a_group_are_those_of_its_whole_order(folder, native):
+    choose = random.Random(1).choice
+    fields = "ab", ["", "x", "y", "é"], ["", "NaN", "-1.5", "2"]
+    Path("data").write_text("".join("\t".join([*map(choose, fields), f"{n}\n"]) for n in range(200)), "utf-8")
+    script = """a = LOAD 'data' AS (k, s:chararray, x:double, n:int);
+        r = FOREACH (GROUP a BY k) { o = ORDER a BY s DESC, x; t = LIMIT o $count; GENERATE t.n; };"""
+    with mapfold.settings(native=False):
+        wanted = [(bag[:90],) for (bag,) in mapfold.pig(script, count=200)]
+    with mapfold.settings(native=native):
+        assert list(mapfold.pig(script, count=90)) == wanted
 
 
 @pytest.mark.parametrize(

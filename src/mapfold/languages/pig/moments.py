@@ -168,9 +168,10 @@ def moved_among(moment: int, period: tuple[int, int, int, int], sign: int, known
     fitting = [zone for zone in known if in_zone(millis_of(moment), zone) == moment]
     result, *others = {moved(moment, period, sign, zone) for zone in fitting or [0]}
     if others:
+        names = " or ".join(str(zone or "the default zone") for zone in fitting)
         raise BadInputError(
-            f"{iso_text(moment)} could be in {' or '.join(str(zone or 'the default zone') for zone in fitting)}, "
-            "and the duration crosses a change of clocks: SET pig.datetime.default.tz, and use one zone"
+            f"{iso_text(moment)} could be in {names}, and the duration crosses a change of clocks: "
+            "SET pig.datetime.default.tz, and use one zone"
         )
     return result
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from mapfold.errors import UsageError
@@ -39,9 +40,23 @@ from mapfold.languages.pig.terms import (
     unless_null,
     variable,
 )
-from mapfold.languages.relational.expressions import Case, Coalesce, Make, Sorted, SortKey
+from mapfold.languages.relational.datatypes import ANY, struct
+from mapfold.languages.relational.expressions import (
+    Aggregation,
+    Aggregator,
+    Case,
+    Coalesce,
+    Fold,
+    Literal,
+    Make,
+    Sorted,
+    SortKey,
+)
 from mapfold.languages.relational.library.keys import frozen
 from mapfold.plan.chains import row_logic
+
+# Keeping more than this many in order, item by item, is slower than sorting.
+_FEW = 100
 
 
 @row_logic
@@ -52,6 +67,36 @@ def chained(lists: list[list[Any]]) -> list[Any]:
 @row_logic
 def _first(items: list[Any], count: int) -> list[Any]:
     return items[: max(count, 0)]
+
+
+@row_logic
+def _precedes(ours: tuple[Any, ...], theirs: tuple[Any, ...], descending: tuple[bool, ...]) -> bool:
+    """Null is the smallest value."""
+    first, second = frozen(ours[0]), frozen(theirs[0])
+    if first != second:
+        return bool(second < first if descending[0] else first < second)
+    return len(ours) > 1 and _precedes(ours[1:], theirs[1:], descending[1:])
+
+
+@row_logic
+def _with_candidate(
+    best: list[Any] | None, keys: tuple[Any, ...], descending: tuple[bool, ...], item: Any, count: int
+) -> list[Any]:
+    if best is None:
+        return [(keys, item)]
+    place = len(best)
+    while place and _precedes(keys, best[place - 1][0], descending):
+        place -= 1
+    if place < count:
+        best.insert(place, (keys, item))
+        if len(best) > count:
+            best.pop()
+    return best
+
+
+@row_logic
+def _candidates(best: list[Any] | None) -> list[Any]:
+    return [] if best is None else [item for _, item in best]
 
 
 @row_logic
@@ -89,6 +134,8 @@ def as_bag(term: Term) -> Term:
 
 
 def or_empty(bag: Term) -> Term:
+    if isinstance(bag.value, Sorted):
+        return bag._replace(value=replace(bag.value, items=or_empty(Term(bag.value.items, bag.type)).value))
     return bag._replace(value=Coalesce((bag.value, Make((), bag.type.held)), bag.type.held))
 
 
@@ -98,7 +145,19 @@ def distinct_items(bag: Term) -> Term:
 
 
 def first_items(bag: Term, count: Term) -> Term:
-    return applied(_first, bag.type, bag, count)
+    """The first few of a sorted bag are found as its items go by, so a group's bag need not be built."""
+    ordered, wanted = bag.value, getattr(count.value, "value", None)
+    if not isinstance(ordered, Sorted) or ordered.distinct or not 0 < (wanted or 0) <= _FEW:
+        return applied(_first, bag.type, bag, count)
+    keys = tuple(key.value for key in ordered.keys)
+    arguments = (
+        Make(keys, struct(("", key.type) for key in keys)),
+        Literal(tuple(key.descending for key in ordered.keys), ANY),
+        ordered.variable,
+        Literal(wanted, LONG.held),
+    )
+    best = Aggregation(Aggregator(None, _with_candidate, _candidates, strict=False), arguments, bag.type.held)
+    return Term(Fold(ordered.items, ordered.variable, best), bag.type)
 
 
 def _listed(terms: Sequence[Term], item: Type) -> Term:
