@@ -26,7 +26,7 @@ ctypes.CDLL(None).pthread_exit(None)
 
 def allowed(client, *attempts):
     outcome = client.test(python_job(ATTEMPTS, "\n".join(attempts)))
-    assert outcome["reduce"]["total"] == len(attempts), outcome
+    assert outcome["error"] is None and outcome["reduce"]["total"] == len(attempts), outcome["error"]
     return [attempt for attempt, verdict in outcome["reduce"]["rows"] if verdict == "allowed"]
 
 
@@ -46,7 +46,7 @@ def test_a_job_sees_no_file_port_or_variable_of_the_servers(classroom, tmp_path)
             f"socket.create_connection({listener.getsockname()!r})",
             "os.environ['SERVERS_SECRET']",
             *(f"open('{folder}/new', 'w')" for folder in ("", "/dev", "/given")),
-            "os.memfd_create('unseen')",
+            *["os.memfd_create('unseen')"] * hasattr(os, "memfd_create"),
         )
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
