@@ -3,6 +3,8 @@
 import gzip
 import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -178,3 +180,15 @@ def test_the_manuals_examples(run):
     Path("README.md").write_text("lengthy a lengthy\n")
     Path("text.py").write_text(re.findall(r"(?s)```py\n(.*?)```", manual)[0])
     assert run(count + use + "DUMP words") == ["(lengthy,2)", "(a,1)", "(lengthy)", "(lengthy)"]
+
+
+@pytest.mark.thorough
+def test_a_store_runs_after_the_reader_of_a_dump_has_left(folder):
+    script = "a = LOAD 'pairs.tsv'; DUMP a; STORE a INTO 'out';"
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb") as closed:
+        command = [sys.executable, "-m", "mapfold", "pig", "-e", script]
+        done = subprocess.run(command, stdout=closed, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert (folder / "out" / "part-00000").read_text() == (folder / "pairs.tsv").read_text()

@@ -51,3 +51,12 @@ def test_csv_with_headers_and_line_ends_is_read_back_whole(run, on_workers):
         d = FILTER c BY text == CONCAT(k, '\n", ');
         n = FOREACH (COGROUP c ALL, d ALL) GENERATE COUNT(c), COUNT(d); DUMP n;"""
     assert run(script) == ["(1500,1500)"]
+
+
+def test_utf_16_is_noticed_under_a_skipped_header(run):
+    Path("data").write_text("id,name\n1,ann\n", encoding="utf-16")
+    script = f"""a = LOAD 'data' USING {STORAGE}CSVExcelStorage(',', 'NO_MULTILINE', 'UNIX', 'SKIP_INPUT_HEADER');
+        DUMP a;"""
+    with pytest.raises(mapfold.MapfoldError, match="byte-order mark of UTF-16"):
+        run(script)
+    assert run(script, "--encoding", "utf-16") == ["(1,ann)"]

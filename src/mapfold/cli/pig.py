@@ -6,11 +6,14 @@ from contextlib import suppress
 
 from mapfold.cli.flags import add_overwrite, add_settings, settings_of
 from mapfold.cli.main import command_parser
+from mapfold.cli.printing import ReaderLeft, write_out
 from mapfold.errors import UsageError
 from mapfold.languages.pig import parameters
 from mapfold.languages.pig.commands import Quit
 from mapfold.languages.pig.session import Session
 from mapfold.languages.pig.statements import is_complete
+from mapfold.languages.pig.storage import storing
+from mapfold.languages.pig.terms import Table
 from mapfold.languages.scripts import Source, read_source
 
 _MODES = ("local", "mapreduce", "mr", "tez", "tez_local", "spark", "spark_local")
@@ -25,7 +28,7 @@ def main(arguments: list[str]) -> int:
     given = parameters.given(options.param, options.param_file)
     if options.dryrun:
         return _write_substituted(path, given)
-    session = Session(given, overwrites=options.overwrite, only_checks=options.check)
+    session = Session(given, dump=_dump, overwrites=options.overwrite, only_checks=options.check)
     _set_properties(session, options)
     with settings_of(options), suppress(Quit):
         if path is None and options.execute is None:
@@ -38,6 +41,12 @@ def main(arguments: list[str]) -> int:
     if options.check:
         print(f"{path or '-e'} syntax OK", file=sys.stderr)
     return 0
+
+
+def _dump(table: Table) -> None:
+    """If the reader leaves, as `head` does, the script's later STOREs still run."""
+    with suppress(ReaderLeft):
+        storing.dump(table, write_out)
 
 
 def _write_substituted(path: str | None, given: dict[str, str]) -> int:

@@ -112,6 +112,9 @@ class AfterHeader(NamedTuple):
     syntax: Lines = Lines()
 
     def examined(self, file: TextFile) -> TextFile | None:
+        for block in islice(BlockReader(reports=False).read(Split(file, 0, file.size)), 1):
+            # Only the first line has the mark that shows UTF-16, whose other lines can pass for UTF-8.
+            block.narrowed(block.start, Lines().end_of(block.buffer, block.start, block.end)).text()
         offset, data = _top(file, self.skipped)
         return file._replace(first=offset, syntax=self.syntax) if data else None
 

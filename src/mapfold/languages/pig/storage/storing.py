@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from collections.abc import Callable
 from typing import NamedTuple
 
 from mapfold.languages.pig.names import PIGGYBANK, Function
@@ -62,8 +63,9 @@ def store(statement: Source, table: Table, folder: str, storer: Function) -> Sto
     return Store(statement, table.relation, line, folder, sidecars, "-overwrite" in flags)
 
 
-def dump(table: Table) -> None:
-    _warn(running.write_text(table.relation, line_of(table.row, ",", "(", ")").value, _print).counters)
+def dump(table: Table, write: Callable[[bytes], object] | None = None) -> None:
+    line = line_of(table.row, ",", "(", ")")
+    _warn(running.write_text(table.relation, line.value, write or _print).counters)
 
 
 def _print(data: bytes) -> None:
