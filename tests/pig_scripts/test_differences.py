@@ -55,8 +55,8 @@ def test_csv_with_headers_and_line_ends_is_read_back_whole(run, on_workers):
 
 def test_utf_16_is_noticed_under_a_skipped_header(run):
     Path("data").write_text("id,name\n1,ann\n", encoding="utf-16")
-    script = f"""a = LOAD 'data' USING {STORAGE}CSVExcelStorage(',', 'NO_MULTILINE', 'UNIX', 'SKIP_INPUT_HEADER');
-        DUMP a;"""
+    script = f"""a = LOAD 'data' USING
+        {STORAGE}CSVExcelStorage(',', 'NO_MULTILINE', 'UNIX', 'SKIP_INPUT_HEADER'); DUMP a;"""
     with pytest.raises(mapfold.MapfoldError, match="byte-order mark of UTF-16"):
         run(script)
     assert run(script, "--encoding", "utf-16") == ["(1,ann)"]

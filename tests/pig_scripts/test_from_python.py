@@ -144,3 +144,9 @@ def test_compiled_tokens_of_any_length(folder):
         tokens = mapfold.pig("a = LOAD 'data'; b = FOREACH a GENERATE FLATTEN(TOKENIZE($0));")
         assert list(tokens) == [(token,) for row in rows for token in row]
         assert tokens.save("out").native_records == len(rows)
+
+
+def test_a_parameter_in_a_string_stays_text():
+    names = ["o'neil", "x' OR 'a' == 'a", r"c:\new"]
+    for name in names:
+        assert list(mapfold.pig("r = FILTER names BY $0 == '$name';", names=names, name=name)) == [(name,)]

@@ -10,6 +10,7 @@ from typing import Any
 from mapfold.api.dataset import Dataset, from_records
 from mapfold.errors import UsageError
 from mapfold.languages.pig.commands import Quit
+from mapfold.languages.pig.parameters import Verbatim
 from mapfold.languages.pig.python_values import table_from, to_python
 from mapfold.languages.pig.session import Session, room_to_plan
 from mapfold.languages.pig.storage.storing import dump
@@ -36,7 +37,7 @@ def dataset_of(script: str | os.PathLike[str], alias: str | None, names: Mapping
         elif isinstance(value, Iterable) and not isinstance(value, str):
             session.names.define(name, table_from(from_records(value)))
         else:
-            session.parameters[name] = str(value)
+            session.parameters[name] = Verbatim(value)
     with suppress(Quit):
         session.run(
             Source(script.removeprefix("\ufeff"))

@@ -21,6 +21,10 @@ _PIECE = re.compile(
 )
 
 
+class Verbatim(str):
+    """A value from Python. Inside a 'string' it stays text, whatever quotes and backslashes it has."""
+
+
 def substituted(source: Source, parameters: Parameters) -> Source:
     """Directives change `parameters`. A macro's body is left until it is called."""
     with source.locating():
@@ -47,6 +51,8 @@ def _edits(text: str, parameters: Parameters) -> Iterator[tuple[int, int, str]]:
             for use in _USE.finditer(text, start, position):
                 with faults_at(use.start()):
                     replacement = _replacement(use, parameters)
+                if isinstance(replacement, Verbatim) and piece[0].startswith("'"):
+                    replacement = re.sub(r"['\\]", r"\\\g<0>", replacement)
                 yield use.start(), use.end(), replacement
 
 
