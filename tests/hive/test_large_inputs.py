@@ -8,6 +8,8 @@ from mapfold.api.configuration import override
 from mapfold.languages.relational import sizes
 from mapfold.languages.relational.lowering import aggregates, windows
 
+pytestmark = pytest.mark.thorough
+
 COUNTS = "count(DISTINCT customer), sum(amount), count(DISTINCT qty, seller), sum(DISTINCT qty), count(*)"
 
 

@@ -18,6 +18,7 @@ def test_the_table_agrees_around_every_change(name):
                 assert zones.offset_and_name(table, seconds, is_local) == asked
 
 
+@pytest.mark.thorough
 @each_tier
 def test_a_query_in_a_zone_with_summer_time_is_compiled(tmp_path, native):
     (tmp_path / "in").write_text("1678604399\n1678604400\n")
