@@ -8,7 +8,7 @@ from mapfold.engines.driver import Driver, Report, driving
 from mapfold.engines.options import Options
 from mapfold.errors import UsageError
 from mapfold.plan.nodes import Node
-from mapfold.storage.commit import PART_NAME, output_folder
+from mapfold.storage.commit import PART_NAME, Overwrite, output_folder
 from mapfold.storage.formats.compression import SUFFIXES, OutputFile, check_name, new_compressor
 from mapfold.storage.formats.extras import require_extra
 from mapfold.storage.formats.row_files import column_names
@@ -23,7 +23,7 @@ def save(
     options: Options,
     folder: str | os.PathLike[str],
     *,
-    overwrite: bool = False,
+    overwrite: Overwrite = False,
     name: str = PART_NAME,
     sidecars: Mapping[str, str] = {},
     **formatting: Any,
@@ -32,7 +32,7 @@ def save(
 
     `sidecars` are the names and texts of files to publish with the parts.
     """
-    if not isinstance(overwrite, bool):
+    if not isinstance(overwrite, bool) and not callable(overwrite):
         raise UsageError(f"overwrite must be True or False, not {overwrite!r}")
     sink = _sink(plan, **formatting)
     with output_folder(os.fspath(folder), overwrite) as output, driving(options) as driver:

@@ -3,7 +3,7 @@
 How a store stages parts and publishes them is up to its `Destination`.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol
 
@@ -20,6 +20,9 @@ _JOBS_FILE = (
     r"_SUCCESS|((part|mr-out)-\d+|\w+-[mr]-\d{5,})([.-][\w.-]+)?"
     r"|\.(_SUCCESS|part-[\w.-]+)\.crc|\.pig_(schema|header)|\.DS_Store"
 )
+
+# A function may judge what is there. Whatever another job commits after that is not replaced.
+Overwrite = bool | Callable[[], bool]
 
 
 class Destination(Protocol):
@@ -42,11 +45,11 @@ class Destination(Protocol):
 class Output:
     """An output that is being written. Tasks put their parts in `staging`."""
 
-    def __init__(self, path: str, overwrite: bool) -> None:
+    def __init__(self, path: str, overwrite: Overwrite) -> None:
         self.staging = ""
         self.destination = _destination_of(path)
-        self._path, self._overwrite = path, overwrite
         self._version = self.destination.version()
+        self._path, self._overwrite = path, overwrite() if callable(overwrite) else overwrite
         self._refuse_what_is_there()
 
     def commit(self, parts: Sequence[str], name: str = PART_NAME) -> None:
@@ -82,7 +85,7 @@ class Output:
 
 
 @contextmanager
-def output_folder(path: str, overwrite: bool = False) -> Iterator[Output]:
+def output_folder(path: str, overwrite: Overwrite = False) -> Iterator[Output]:
     """Whatever stands in the way is refused at once. Leaving without a `commit` changes nothing."""
     output = Output(path, overwrite)
     with output.destination.staging() as output.staging:

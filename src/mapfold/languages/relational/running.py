@@ -16,6 +16,7 @@ from mapfold.languages.relational.python_values import to_python
 from mapfold.languages.relational.relations import DatasetScan, Relation, Sort, project
 from mapfold.languages.relational.trees import needs_of
 from mapfold.plan.walking import needs_first
+from mapfold.storage.commit import Overwrite
 
 Folder = str | os.PathLike[str]
 
@@ -61,7 +62,7 @@ def save_text(
     folder: Folder,
     subfolder: Expression | None = None,
     compression: str | None = None,
-    overwrite: bool = False,
+    overwrite: Overwrite = False,
     sidecars: Mapping[str, str] = {},
     header: str | None = None,
 ) -> Report:
@@ -89,7 +90,7 @@ def save_parquet(
     relation: Relation,
     folder: Folder,
     subfolder: Expression | None = None,
-    overwrite: bool = False,
+    overwrite: Overwrite = False,
     columns: Sequence[Column] | None = None,
 ) -> Report:
     """As `save_text`, for these `columns`, or else for all."""

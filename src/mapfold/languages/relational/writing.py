@@ -14,7 +14,7 @@ from mapfold.languages.relational.expressions import Column
 from mapfold.languages.relational.library.outside import to_decimal
 from mapfold.languages.relational.parquet import arrow_type
 from mapfold.plan.nodes import Map, Streaming
-from mapfold.storage.commit import PART_NAME, output_folder
+from mapfold.storage.commit import PART_NAME, Overwrite, output_folder
 from mapfold.storage.formats.compression import SUFFIXES
 from mapfold.storage.formats.extras import import_pyarrow
 from mapfold.storage.formatting import PartFile
@@ -88,7 +88,10 @@ def _for_arrow(value: Any, type: DataType) -> Any:
 
 
 def save_parts(
-    rows: Dataset[Any], folder: str | os.PathLike[str], overwrite: bool, format: TextFormat | ParquetFormat
+    rows: Dataset[Any],
+    folder: str | os.PathLike[str],
+    overwrite: Overwrite,
+    format: TextFormat | ParquetFormat,
 ) -> Report:
     """Each row starts with its subfolder. A task has one file open at a time."""
     with output_folder(os.fspath(folder), overwrite) as output, driving(rows._options()) as driver:

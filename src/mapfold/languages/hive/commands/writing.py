@@ -22,7 +22,7 @@ from mapfold.languages.relational.datatypes import STRING
 from mapfold.languages.relational.expressions import Expression, Literal, call
 from mapfold.languages.relational.operators import literal
 from mapfold.languages.relational.relations import Relation
-from mapfold.storage.commit import mark_finished
+from mapfold.storage.commit import Overwrite, mark_finished
 from mapfold.storage.urls import is_url
 
 
@@ -118,22 +118,30 @@ def _save_at_url(
     """A store commits a folder whole, so files cannot be added to those that it has."""
     if feature := _text_feature(table) or (table.buckets and "buckets"):
         raise unsupported(f"writing a table that has {feature} to a URL")
-    if not may_replace and any(data_files(url)):
-        raise unsupported(
-            f"adding to the files at {url}", None, "use INSERT OVERWRITE, for the table or for one partition"
-        )
-    _save(namespace, table, rows, url, subfolder)
+
+    def is_replaceable() -> bool:
+        if not may_replace and any(data_files(url)):
+            advice = "use INSERT OVERWRITE, for the table or for one partition"
+            raise unsupported(f"adding to the files at {url}", None, advice)
+        return True
+
+    _save(namespace, table, rows, url, subfolder, is_replaceable)
 
 
 def _save(
-    namespace: Namespace, table: Table, rows: Relation, folder: str, subfolder: Expression | None
+    namespace: Namespace,
+    table: Table,
+    rows: Relation,
+    folder: str,
+    subfolder: Expression | None,
+    overwrite: Overwrite = False,
 ) -> None:
     storage, columns = table.effective_storage, rows.columns[: len(table.columns)]
     if table.buckets:
         rows, bucket = bucketed(table, table.buckets, rows)
         subfolder = joined("/", [subfolder, bucket]) if subfolder else bucket
     if storage.format == "parquet":
-        running.save_parquet(rows, folder, subfolder, is_url(folder), columns)
+        running.save_parquet(rows, folder, subfolder, overwrite, columns)
         return
     if (compression := namespace.settings.compression) and (feature := _text_feature(table)):
         raise unsupported(f"compressing a table that has {feature}")
@@ -143,7 +151,7 @@ def _save(
         folder,
         subfolder,
         compression,
-        is_url(folder),
+        overwrite,
     )
 
 
