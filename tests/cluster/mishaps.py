@@ -171,10 +171,10 @@ def progress_is_seen_and_cancelling_stops_the_tasks():
         if line == LINES[-1]:
             Path("waiting.new").write_text(str(os.getpid()))
             os.rename("waiting.new", "waiting")
-            time.sleep(600)
+            time.sleep(90)
 
     def observer(stages):
-        if 0 < stages[0].bytes_done < stages[0].bytes and os.path.exists("waiting"):
+        if stages[0].bytes_done and not stages[0].is_finished and os.path.exists("waiting"):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt), mapfold.observing(observer):

@@ -56,7 +56,7 @@ def test_any_split_finds_its_rows(tmp_path, monkeypatch, content, spaced, split_
     kept = "".join(",".join(fields) + "\n" for fields, _ in content if "".join(fields).strip())
     path = tmp_path / "t.csv"
     file = TextFile("t.csv", str(path), path.write_bytes(whole.encode()), syntax=CsvRows(",", spaced))
-    splits = (Split(file, *span) for span in pairwise([*range(0, file.size, split_size), file.size]))
+    splits = [Split(file, *span) for span in pairwise([*range(0, file.size, split_size), file.size])]
     found = [row for block in BlockReader().read_all(splits) for row in block.values()]
     assert found == list(csv.reader(io.StringIO(kept, newline=""), skipinitialspace=spaced))
 
