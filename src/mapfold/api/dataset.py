@@ -396,7 +396,7 @@ def _plans(operation: str, datasets: Iterable[object]) -> Iterator[Node]:
         yield dataset._plan
 
 
-def explanation(dataset: Dataset[Any]) -> str:
+def explanation(dataset: Dataset[Any], compiles: bool = True) -> str:
     from mapfold.engines.explaining import explain
 
-    return explain(final_stage(dataset._plan), dataset._options())
+    return explain(final_stage(dataset._plan), dataset._options(), compiles)

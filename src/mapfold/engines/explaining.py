@@ -21,7 +21,8 @@ from mapfold.task.sources import GROUPS, PAIRS
 _SUMMARY_NAMES = {COUNT: "count", SUM: "sum", MIN: "min", MAX: "max"}
 
 
-def explain(final: Stage, options: Options) -> str:
+def explain(final: Stage, options: Options, compiles: bool = True) -> str:
+    """Finding a function's tier `compiles` it, which takes longer than a small job does."""
     stages = list(final.in_order())
     numbers = {id(stage): number for number, stage in enumerate(stages, 1)}
     emitted: dict[int, Shapes | None] = {}
@@ -35,11 +36,13 @@ def explain(final: Stage, options: Options) -> str:
     for stage in stages:
         inputs = (name(origin, stage.step.function) for origin in stage.inputs)
         lines += [f"stage {numbers[id(stage)]}: {stage.step}", f"  reads: {', '.join(inputs)}"]
-        lines += (f"  {line}" for line in _details(stage, options, emitted))
+        lines += (f"  {line}" for line in _details(stage, options, emitted, compiles))
     return "\n".join(lines)
 
 
-def _details(stage: Stage, options: Options, emitted: dict[int, Shapes | None]) -> Iterator[str]:
+def _details(
+    stage: Stage, options: Options, emitted: dict[int, Shapes | None], compiles: bool
+) -> Iterator[str]:
     """Also enters in `emitted` the types of the stage's pairs."""
     reason = reason_to_stay(stage)
     observed = None if reason else early_combining(stage)
@@ -53,6 +56,8 @@ def _details(stage: Stage, options: Options, emitted: dict[int, Shapes | None]) 
             return Verdict("chosen in each task, once its state is made", [])
         if isinstance(step.function, Streaming):
             return Verdict("CPython, because it is given an iterator", [])
+        if not compiles:
+            return Verdict("CPython while the job is small, and then native if it compiles", [])
         return verdict(step, source, shapes, sink)
 
     if options.is_on_cluster:

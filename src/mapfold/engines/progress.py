@@ -6,6 +6,7 @@ and between the blocks of a task that it runs itself. Workers write how far they
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from time import monotonic
@@ -124,11 +125,15 @@ class Progress:
     def count(self, results: Sequence[Result]) -> None:
         """These are the current stage's, and they count."""
         now = self._current
+        counters = Counter(dict(now.counters))
+        for result in results:
+            counters.update(result.counters)
         self._update(
             records=now.records + sum(result.progress.records for result in results),
             native_records=now.native_records + sum(result.progress.native_records for result in results),
             skipped=now.skipped + sum(len(result.skipped) for result in results),
             tasks=now.tasks + len(results),
+            counters=tuple(sorted(counters.items())),
         )
 
     def leave_unread(self, size: int) -> None:
@@ -174,7 +179,7 @@ class Progress:
     def _current(self) -> StageReport:
         return self.stages[self._index]
 
-    def _update(self, **fields: float) -> None:
+    def _update(self, **fields: object) -> None:
         self.stages[self._index] = self._current._replace(**fields)  # type: ignore[arg-type]
 
     def _notify(self) -> None:

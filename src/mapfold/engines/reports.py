@@ -11,7 +11,7 @@ _LONGEST_NAME = 50
 class StageReport(NamedTuple):
     """A stage so far. Its input is `bytes` long, which is an estimate for archives and records in memory.
 
-    A reducer's `records` are its keys. Records and tasks count once the stage is finished.
+    A reducer's `records` are its keys. Records, tasks and counters count once the stage is finished.
     """
 
     name: str
@@ -25,6 +25,7 @@ class StageReport(NamedTuple):
     skipped: int = 0
     is_finished: bool = False
     is_program: bool = False
+    counters: tuple[tuple[str, int], ...] = ()
 
     @property
     def tier(self) -> str:
