@@ -1,11 +1,14 @@
 import os
 import socket
+import sqlite3
+from contextlib import closing
 
 import pytest
 from plain import ROOT
 
 from benchmarks.serving import python_job, serving
 from benchmarks.web import WORD_COUNT
+from mapfold.web.limits import MOST_DATASETS
 from mapfold.web.sandbox import Mount, _mounts
 
 ATTEMPTS = """
@@ -95,6 +98,16 @@ def test_only_the_teacher_shares_datasets_and_manages_the_class(classroom):
     assert (cy.get("/api/session").status_code, renewed.call("GET", "/session")["name"]) == (401, "Cy")
     teacher.call("DELETE", f"/students/{id}")
     assert renewed.get("/api/session").status_code == 401 and not notes.exists()
+
+
+@pytest.mark.thorough
+def test_a_student_cannot_keep_datasets_without_number(classroom):
+    (dee,) = classroom.invite("Dee")
+    (id,) = (each["id"] for each in classroom.owner.call("GET", "/students") if each["name"] == "Dee")
+    rows = [(f"empty{number}", id) for number in range(MOST_DATASETS - 1)]
+    with closing(sqlite3.connect(classroom.data / "history.db")) as database, database:
+        database.executemany("INSERT INTO datasets VALUES (?, ?, 'empty', 0, 0, 0)", rows)
+    assert [dee.post("/api/datasets?name=x").status_code for _ in range(2)] == [201, 413]
 
 
 @pytest.mark.thorough

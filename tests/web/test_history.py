@@ -32,6 +32,17 @@ def test_a_history_of_version_1_opens_and_what_was_cut_off_is_marked(tmp_path):
         assert [(each.name, each.is_mine) for each in opened.datasets(2)] == [("books.txt", False)]
 
 
+def test_a_lost_database_takes_no_dataset_or_result_with_it(tmp_path):
+    version_1(tmp_path)
+    (tmp_path / "history.db").unlink()
+    (datasets := tmp_path / "datasets").mkdir()
+    for name in ("00000000000000d1", "00000000000000d2.part"):
+        (datasets / name).write_text("to be")
+    History(tmp_path).close()
+    assert [path.name for path in datasets.iterdir()] == ["00000000000000d1"]
+    assert (tmp_path / "results" / "00000000000000a1").read_text() == "be\t2\n"
+
+
 def test_a_later_step_brings_it_up_to_date(tmp_path, monkeypatch):
     version_1(tmp_path)
     monkeypatch.setattr(history, "STEPS", (*history.STEPS, ("UPDATE users SET name = upper(name)",)))

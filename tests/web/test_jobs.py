@@ -89,6 +89,53 @@ def test_a_dataset_is_sampled_for_a_test_and_read_whole_by_a_job_whose_result_fe
     ]
 
 
+def test_counters_show_while_the_job_runs_and_add_up_over_stages_and_plans(me, tmp_path):
+    source = f"""
+import os, time, mapfold
+def seen(line):
+    mapfold.increment("seen")
+    return line, 1
+def held(pair):
+    while not os.path.exists({str(tmp_path / "go")!r}): time.sleep(0.02)
+    return seen(pair[0])
+def pipeline(lines):
+    list(lines.map(seen))
+    return lines.map(seen).group_by_key().map(held)
+"""
+    id = me.submit({"language": "pipeline", "sources": {"pipeline.py": source}, "input": {"text": "a\nb"}})
+    job = me.wait(id, lambda job: job["outcome"]["counters"] == {"seen": 4} or job["finished"])
+    (tmp_path / "go").touch()
+    assert (job["state"], me.wait(id)["outcome"]["counters"]) == ("running", {"seen": 6})
+
+
+def test_a_small_job_has_a_plan_without_loading_the_compiler(me):
+    source = "import sys\ndef mapper(*_): yield 'llvmlite' in sys.modules, 1\n"
+    job = me.run(python_job(source + "def reducer(key, ones): yield key, sum(ones)"))
+    assert "stage 2: reducer" in job["outcome"]["plan"] and me.result(job["id"]).lower() == "false\t1\n"
+
+
+def test_all_that_is_saved_under_output_is_kept_and_a_result_saved_elsewhere_is_not_lost_silently(me):
+    def tested(body):
+        sources = {"pipeline.py": f"def pipeline(lines): {body}"}
+        return me.test({"language": "pipeline", "sources": sources, "input": {"text": "a"}})
+
+    outcome = tested(
+        "lines.save('output/1', compression='gzip'); open('output/2', 'w').write('b'); lines.save('output/3')"
+    )
+    assert outcome["reduce"]["rows"] == [["a"], ["b"], ["a"]], outcome["error"]
+    assert "'counts' is not kept" in tested("lines.save('counts')")["log"] and outcome["log"] == ""
+
+
+@pytest.mark.parametrize("name", ["_.txt", "book.txt.gz"])
+def test_a_test_finds_a_dataset_in_its_folder_and_by_its_name(me, name):
+    dataset = me.upload(name, gzip.compress(b"a") if name.endswith(".gz") else b"a")
+    source = f"import mapfold\ndef pipeline(lines): return lines.union(mapfold.read_text({name!r}))"
+    outcome = me.test(
+        {"language": "pipeline", "sources": {"pipeline.py": source}, "input": {"dataset": dataset}}
+    )
+    assert outcome["reduce"]["rows"] == [["a"], ["a"]], outcome["error"]
+
+
 def test_an_upload_that_is_not_utf8_is_told_so(me):
     dataset = me.upload("wide.txt", "to be".encode("utf-16"))
     assert "UTF-16" in me.test(python_job(WORD_COUNT, input={"dataset": dataset}))["error"]["message"].upper()

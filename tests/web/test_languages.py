@@ -26,9 +26,9 @@ def test_every_language_can_be_run():
 def test_the_example_counts_words(classroom, language):
     student, counts = classroom.ada, Counter(TEXT.split())
     outcome = student.test(example(language))
-    assert outcome["error"] is None, outcome
+    assert outcome["error"] is None and "is not kept" not in outcome["log"], outcome
     assert len(outcome["reduce"]["rows"]) == len(counts) and outcome["stages"]
-    if language.id not in ("hadoop-java", "lua"):
+    if "A test shows only the input and the result" not in language.hint:
         assert (outcome["map"]["total"], outcome["shuffle"]["total"]) == (counts.total(), len(counts))
     if language.id in ("wmr-scheme", "wmr-cpp", "wmr-java"):  # The page's tests submit these.
         assert {key: int(count) for key, count in outcome["reduce"]["rows"]} == counts

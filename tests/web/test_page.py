@@ -150,6 +150,17 @@ def test_a_job_is_saved_edited_followed_and_cancelled(page):
     page.wait_for_selector(".badge.cancelled")
 
 
+def test_saving_in_another_language_keeps_the_first_job(page, me):
+    page.get_by_label("Name", exact=True).fill("Twins")
+    for language in ("python", "python", "pipeline"):
+        page.get_by_label("Language").select_option(language)
+        page.evaluate("document.getElementById('notice').replaceChildren()")
+        press(page, "Save")
+        page.get_by_text("Saved under Jobs").wait_for()
+    saved = [job["language"] for job in me.call("GET", "/jobs") if job["name"] == "Twins"]
+    assert saved == ["pipeline", "python"]
+
+
 def test_a_result_is_paged_and_downloaded_on_a_phone(page, me):
     page.set_viewport_size({"width": 360, "height": 740})
     job = me.run(python_job("def mapper(*_): return [('k' * 90, n) for n in range(500)]"))

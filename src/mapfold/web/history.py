@@ -14,11 +14,14 @@ from typing import Any
 
 from mapfold.errors import BadInputError, UsageError, writing
 from mapfold.storage.migrations import bring_up_to_date
+from mapfold.web import results
 from mapfold.web.models import Dataset, Form, Job, JobSummary, Outcome, State, Student
 
 APPLICATION_ID = int.from_bytes(b"MFWH")
 # Whoever starts the server.
 OWNER = 1
+# The suffix of an upload until all of it has arrived.
+UNFINISHED = ".part"
 
 _VERSION_1 = (
     """CREATE TABLE users (
@@ -86,13 +89,11 @@ class History:
             raise UsageError(f"another server is using {self.folder}: stop it, or give --data") from None
 
     def _sweep(self) -> None:
-        """Remove the files of uploads and results that were cut off."""
-        kept = self._run("SELECT id FROM datasets UNION ALL SELECT id FROM jobs WHERE state = 'succeeded'")
-        ids = {row["id"] for row in kept}
-        for folder in (self.datasets_folder, self.results_folder):
-            for path in folder.glob("[0-9a-f]" * 16 + "*"):
-                if path.stem not in ids and path.suffix in ("", ".index"):
-                    path.unlink()
+        """Remove what was cut off. Files that the database does not list stay, since it may be a backup."""
+        for path in self.datasets_folder.glob(f"*{UNFINISHED}"):
+            path.unlink()
+        for row in self._run("SELECT id FROM jobs WHERE state = 'interrupted'"):
+            results.remove(self.results_folder / row["id"])
 
     def _run(self, statement: str, *values: Any) -> list[sqlite3.Row]:
         return self._database.execute(statement, values).fetchall()

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 # A request that is not an upload: a job's sources and its typed input.
 LARGEST_FORM = 2_000_000
+# Empty ones cost no quota, and yet make every list longer.
+MOST_DATASETS = 1000
 MOST_WAITING_JOBS = 20
 MOST_WAITING_TESTS = 2
 TEST_SECONDS = 30

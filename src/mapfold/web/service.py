@@ -14,9 +14,16 @@ from mapfold.engines.reports import size_text
 from mapfold.errors import UsageError
 from mapfold.web import results
 from mapfold.web.catalog import languages
-from mapfold.web.history import OWNER, History, new_id
+from mapfold.web.history import OWNER, UNFINISHED, History, new_id
 from mapfold.web.launching import Launcher
-from mapfold.web.limits import BUILD_SECONDS, MOST_WAITING_JOBS, MOST_WAITING_TESTS, TEST_SECONDS, Limits
+from mapfold.web.limits import (
+    BUILD_SECONDS,
+    MOST_DATASETS,
+    MOST_WAITING_JOBS,
+    MOST_WAITING_TESTS,
+    TEST_SECONDS,
+    Limits,
+)
 from mapfold.web.models import Dataset, Form, Input, Job, JobSummary, Outcome, State
 from mapfold.web.runner.orders import Order
 from mapfold.web.supervising import Supervisor
@@ -66,7 +73,9 @@ class Service:
 
     async def upload(self, user: int, name: str, size: int, body: AsyncIterator[bytes]) -> Dataset:
         """`size` is what the request declared, or 0. It is refused before any of its body is read."""
-        path, reserved = self.history.datasets_folder / new_id(), 0
+        if sum(dataset.is_mine for dataset in self.history.datasets(user)) >= MOST_DATASETS:
+            raise HTTPException(413, f"You may keep {MOST_DATASETS:,} datasets. Delete some.")
+        path, reserved = self.history.datasets_folder / (new_id() + UNFINISHED), 0
 
         def reserve(total: int) -> None:
             nonlocal reserved
@@ -86,6 +95,7 @@ class Service:
                 file.flush()
                 await asyncio.to_thread(os.fsync, file.fileno())
             _seal(path)
+            path = path.rename(path.with_suffix(""))
             self.history.add_dataset(user, path.name, name, path.stat().st_size)
         except BaseException:
             path.unlink(missing_ok=True)

@@ -22,7 +22,7 @@ from mapfold.languages.job_files import load_job, names_in
 from mapfold.storage.formatting import format_field
 from mapfold.web.runner.watching import Watcher
 
-INPUT, OUTPUT = "input", "output"
+INPUT, OUTPUT, WAREHOUSE = "input", "output", "warehouse"
 
 
 class Run(NamedTuple):
@@ -159,7 +159,7 @@ def _hive(run: Run) -> None:
     from mapfold.languages.scripts import Source, read_source
 
     script = read_source(run.sources[0])
-    with closing(Namespace("warehouse")) as namespace, suppress(Quit):
+    with closing(Namespace(WAREHOUSE)) as namespace, suppress(Quit):
         session = Session(namespace, run.write)
         if not re.search(r"(?i)\bCREATE\s[^;(]*\bTABLE\s+(IF\s+NOT\s+EXISTS\s+)?`?input\b", script.text):
             session.run(Source(f"CREATE EXTERNAL TABLE input (text STRING) LOCATION '{INPUT}'"))

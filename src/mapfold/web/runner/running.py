@@ -6,19 +6,20 @@ import math
 import os
 import re
 from collections.abc import Iterator
-from contextlib import redirect_stderr, suppress
+from contextlib import redirect_stderr
 from pathlib import Path
 
 from mapfold.api.configuration import settings
 from mapfold.api.debugging import report
 from mapfold.api.reading import read_text
 from mapfold.errors import UsageError
-from mapfold.storage.formats.compression import SUFFIXES
+from mapfold.storage.formats.compression import compression_of, new_compressor
 from mapfold.web import frames
 from mapfold.web.runner.caching import carried
 from mapfold.web.runner.channel import Channel
 from mapfold.web.runner.front_ends import FRONT_ENDS, INPUT, OUTPUT, Run
 from mapfold.web.runner.orders import Order
+from mapfold.web.runner.saved import append_saved
 from mapfold.web.runner.watching import Watcher, phase
 
 SAMPLE_LINES, SAMPLE_CHARACTERS = 100, 20_000
@@ -43,13 +44,11 @@ def run(order: Order) -> int:
 def _run(order: Order, channel: Channel, result: str) -> None:
     for name, text in order.sources.items():
         Path(name).write_text(text.removeprefix("\ufeff"), encoding="utf-8")
-    _lay_out_input(order, channel)
-    watcher = Watcher(channel, order.is_test)
+    given = _lay_out_input(order, channel)
+    watcher = Watcher(channel, order.is_test, given.stat().st_size)
     with open(result, "wb") as file, watcher.watching():
         FRONT_ENDS[order.language](Run(list(order.sources), order.sort, file.write, watcher))
-        for part in sorted(Path(result).parent.glob(f"{OUTPUT}/[!._]*")):
-            with suppress(IsADirectoryError), part.open("rb") as lines:
-                file.writelines(lines)
+        append_saved(Path(result).parent, file)
     with open(result, encoding="utf-8", errors="replace", newline="\n") as lines:
         rows = (line.removesuffix("\n").split("\t", 1) for line in lines)
         if order.is_test:
@@ -59,10 +58,11 @@ def _run(order: Order, channel: Channel, result: str) -> None:
             channel.send_file(frames.RESULT, result)
 
 
-def _lay_out_input(order: Order, channel: Channel) -> None:
+def _lay_out_input(order: Order, channel: Channel) -> Path:
     """One file in the folder `INPUT`, which a script may also name by itself."""
     os.mkdir(INPUT)
-    path = Path(INPUT, order.input_name.lstrip("_") or INPUT)  # Hadoop's rule would hide it.
+    name = order.input_name
+    path = Path(INPUT, INPUT + name if name.startswith("_") else name)  # Hadoop's rule would hide it.
     if order.input_path is None:
         path.write_text(order.input_text or "", encoding="utf-8")
     else:
@@ -70,12 +70,16 @@ def _lay_out_input(order: Order, channel: Channel) -> None:
     if order.is_test:
         lines, is_sample = _sample()
         path.unlink()
-        path = path.with_suffix("") if path.suffix.lower() in SUFFIXES.values() else path
-        path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        content = "".join(f"{line}\n" for line in lines).encode()
+        if compression := compression_of(name):  # It keeps its name, by which a script may read it.
+            compressor = new_compressor(compression)
+            content = compressor.compress(content) + compressor.flush()
+        path.write_bytes(content)
         channel.update(input=phase([line] for line in lines), is_sample=is_sample)
     # Python would import a module from here, and the job's own names come first.
-    if not os.path.lexists(path.name) and path.name != OUTPUT and path.suffix != ".py":
-        os.symlink(path, path.name)
+    if not os.path.lexists(name) and name != OUTPUT and path.suffix != ".py":
+        os.symlink(path, name)
+    return path
 
 
 def _sample() -> tuple[list[str], bool]:

@@ -18,6 +18,8 @@ from mapfold.web.runner.channel import Channel
 
 _MOST_ROWS, _MOST_VALUES, _LONGEST_FIELD, _MOST_TEXT = 500, 50, 300, 200_000
 _MOST_STAGES, _MOST_COUNTERS = 200, 500
+# A job on less than this usually ends sooner than its functions could be compiled.
+_SMALL_INPUT = 1 << 20
 
 Pairs = Iterable[tuple[Any, Any]]
 
@@ -25,11 +27,13 @@ Pairs = Iterable[tuple[Any, Any]]
 class Watcher:
     """Tells the server of a job's stages, counters and plan, and of a test's data around a shuffle."""
 
-    def __init__(self, channel: Channel, is_test: bool) -> None:
+    def __init__(self, channel: Channel, is_test: bool, input_size: int) -> None:
         self._channel, self._is_test = channel, is_test
+        self._is_worth_compiling = input_size > _SMALL_INPUT
         self._needs_trace = is_test
         self._earlier: list[StageReport] = []
-        self._counters: Counter[str] = Counter()
+        self._earlier_counters: Counter[str] = Counter()
+        self._shown_counters: dict[str, int] = {}
         self._plans: list[str] = []
         # How a front end's users would write the keys and the counters that it gives to the engine.
         self.key_as_written: Callable[[Any], Any] = lambda key: key
@@ -65,9 +69,9 @@ class Watcher:
             mapped: Dataset[Any] = Dataset(first.parents[0]).union(*map(Dataset, first.parents[1:]))
             self.trace(mapped, mapped.group_by_key())
         elif not self._is_test and sum(map(len, self._plans)) < _MOST_TEXT:
-            # Explaining compiles, which a test has no time for. Whatever it cannot do, the job reports.
+            # Whatever cannot be explained, the job itself reports.
             with suppress(Exception):
-                self._plans.append(explanation(Dataset(plan))[:_MOST_TEXT])
+                self._plans.append(explanation(Dataset(plan), self._is_worth_compiling)[:_MOST_TEXT])
                 self._channel.update(plan="\n\n".join(self._plans))
 
     def _observe(self, stages: Sequence[StageReport]) -> None:
@@ -78,13 +82,23 @@ class Watcher:
                 for stage in [*self._earlier, *stages][-_MOST_STAGES:]
             ]
         )
+        counters = dict(sorted(self._counters_after(stages).items())[:_MOST_COUNTERS])
+        if counters != self._shown_counters:
+            self._shown_counters = counters
+            self._channel.update(counters=counters)
 
     def _reported(self, report: Report) -> None:
         self._earlier = [*self._earlier, *report.stages][-_MOST_STAGES:]
-        for name, count in report.counters.items():
-            if shown := self.counter_as_written(name):
-                self._counters[_cut(shown)] += count
-        self._channel.update(counters=dict(sorted(self._counters.items())[:_MOST_COUNTERS]))
+        self._earlier_counters = self._counters_after(report.stages)
+
+    def _counters_after(self, stages: Sequence[StageReport]) -> Counter[str]:
+        """A script may run several plans, and its counters are the sums of them all."""
+        counters = self._earlier_counters.copy()
+        for stage in stages:
+            for name, count in stage.counters:
+                if shown := self.counter_as_written(name):
+                    counters[_cut(shown)] += count
+        return counters
 
 
 def _first_shuffle(plan: Node) -> Reduce | None:

@@ -101,10 +101,9 @@ export async function writeView({ session, signal, name, id }) {
 
   async function send(submit) {
     if (isSending) return;
-    // A saved job that is given another name is saved beside the first.
-    const replaces =
-      !submit &&
-      jobs.some((job) => job.id === draft.savedAs && job.state === "saved" && job.name === draft.name.trim());
+    // A saved job that is given another name or language is saved beside the first.
+    const saved = jobs.find((job) => job.id === draft.savedAs && job.state === "saved");
+    const replaces = !submit && saved?.name === draft.name.trim() && saved.language === draft.language;
     const json = draft.form();
     isSending = true;
     const sent = replaces
