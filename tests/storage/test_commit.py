@@ -90,3 +90,15 @@ def test_only_abandoned_scratch_folders_are_swept(tmp_path):
             pass
         assert set(map(str, tmp_path.iterdir())) == {live, link, str(tmp_path / "mapfold-notes")}
     assert (tmp_path / "mapfold-notes" / "mine").exists()
+
+
+def test_output_that_appears_after_the_old_was_judged_is_kept(tmp_path):
+    folder = tmp_path / "out"
+
+    def judge():
+        mapfold.from_records(["theirs"]).save(folder)
+        return True
+
+    with pytest.raises(FileExistsError, match="another job"), output_folder(str(folder), judge) as output:
+        output.commit([])
+    assert (folder / "part-00000").read_text() == "theirs\n"
