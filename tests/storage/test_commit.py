@@ -7,6 +7,7 @@ from plain import echo, saved_text
 import mapfold
 from mapfold.errors import OutputExistsError
 from mapfold.storage import local_output
+from mapfold.storage.commit import output_folder
 from mapfold.storage.scratch import scratch_folder
 
 
