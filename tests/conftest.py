@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 import tempfile
 
@@ -16,6 +17,9 @@ settings.load_profile("seeded")
 # Tests start hundreds of processes, each of which would otherwise compile mapfold from source.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+
+# A shell's background job ignores Ctrl-C, and so would the processes that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Idle BLAS threads would stop every later test from forking its workers.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

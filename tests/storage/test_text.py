@@ -18,7 +18,7 @@ def test_splits_give_the_lines_that_open_gives(tmp_path, monkeypatch, content, s
     file = TextFile("input", str(path), path.write_bytes(content.encode()))
     bounds = [*range(0, file.size, split_size), file.size]
     lines = []
-    for block in BlockReader().read_all(Split(file, *span) for span in pairwise(bounds)):
+    for block in BlockReader().read_all([Split(file, *span) for span in pairwise(bounds)]):
         assert len(block.buffer) >= block.end + SPARE_BYTES
         assert line_number(file, block.offset) == len(lines) + 1
         lines += block.values()
