@@ -8,6 +8,7 @@ from mapfold.languages.pig.arithmetic import as_key
 from mapfold.languages.pig.casting import can_become, cast, fitted
 from mapfold.languages.pig.expressions import Scope
 from mapfold.languages.pig.functions.collections import as_bag, chained, distinct_items, first_items, or_empty
+from mapfold.languages.pig.functions.text import padded
 from mapfold.languages.pig.names import Names
 from mapfold.languages.pig.parsing import Node, at
 from mapfold.languages.pig.rows import Spread, row_from, unpacked
@@ -68,7 +69,8 @@ def foreach(
         is_bag = term.type.kind == "bag"
         column, bound = variable(term.type.item if is_bag else term.type, term.name)
         if is_bag:
-            relation = Explode(relation, term.value, column, keeps_null=True)
+            items = padded(term.value)
+            relation = Explode(relation, items or term.value, column, keeps_null=items is None)
         else:
             relation = Project(relation, (*((kept, kept) for kept in relation.columns), (column, term.value)))
         return bound

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from mapfold.languages.pig.functions.formatting import concatenated, sprintf
@@ -9,7 +10,7 @@ from mapfold.languages.pig.functions.signatures import Builder, Invocation, plai
 from mapfold.languages.pig.schemas import BOOLEAN, BYTEARRAY, CHARARRAY, INT, bag_of, open_tuple, tuple_of
 from mapfold.languages.pig.terms import Term, applied, constant, each, make_tuple
 from mapfold.languages.relational import operators
-from mapfold.languages.relational.expressions import Literal
+from mapfold.languages.relational.expressions import Call, Each, Expression, Literal
 from mapfold.languages.relational.library import patterns
 from mapfold.plan.chains import row_logic
 
@@ -106,6 +107,12 @@ def _tokens(text: str, pattern: str) -> Iterator[str]:
 
 
 @row_logic
+def _tokens_or_null(text: str | None, pattern: str, token: str) -> Iterator[str | None]:
+    for found in re.finditer(pattern, token if text is None else text):
+        yield None if text is None else found[0]
+
+
+@row_logic
 def _extract(text: str, pattern: str, index: int, is_whole: bool) -> str | None:
     found = re.fullmatch(pattern, text) if is_whole else re.search(pattern, text)
     return None if found is None or not 0 <= index <= len(found.groups()) else found[index]
@@ -133,6 +140,19 @@ def _tokenize(call: Invocation) -> Term:
     return Term(
         bag.value, bag_of(bag.type.item, "tuple_of_tokens"), f"bag_of_tokenTuples_from_{text.name or 'null'}"
     )
+
+
+def padded(bag: Expression) -> Expression | None:
+    """For FLATTEN of tokens, a bag that has one null where this is null. One loop is quicker than two."""
+    match bag:
+        case Each(
+            Call(function, (text, Call(_, (Literal(str(delimiters)),)) as pattern)) as tokens, where=None
+        ):
+            if function is _tokens and "a" not in delimiters:
+                arguments = text, pattern, Literal("a", pattern.type)
+                padding = replace(tokens, function=_tokens_or_null, arguments=arguments, strict=False)
+                return replace(bag, items=padding)
+    return None
 
 
 def _concat(call: Invocation) -> Term:
