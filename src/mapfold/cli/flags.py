@@ -17,6 +17,11 @@ def settings_of(options: Namespace) -> AbstractContextManager[None]:
     return settings(**{name: getattr(options, name) for name in SETTING_FLAGS})
 
 
+def add_inputs(parser: ArgumentParser) -> None:
+    meaning = "a file, folder or glob; - or none is standard input"
+    parser.add_argument("inputs", metavar="INPUT", nargs="*", default=[], help=meaning)
+
+
 def add_overwrite(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--overwrite", action="store_true", help="replace an earlier job's output, once the new is complete"

@@ -31,13 +31,7 @@ def _parser() -> ArgumentParser:
     parser = command_parser("run")
     add = parser.add_argument
     add("job", metavar="JOB", help="a .py file with a mapper or an MRJob, or a .go file with Map and Reduce")
-    add(
-        "inputs",
-        metavar="INPUT",
-        nargs="*",
-        default=[],
-        help="a file, folder or glob; - or none is standard input",
-    )
+    flags.add_inputs(parser)
     target = parser.add_mutually_exclusive_group().add_argument
     target("-o", "--output", metavar="DIR", help="a new folder for the result (default: standard output)")
     target("--top", type=int, metavar="N", help="chart the N pairs with the largest values")

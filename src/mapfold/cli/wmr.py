@@ -41,13 +41,7 @@ def _parser() -> ArgumentParser:
     add = parser.add_argument
     add("mapper", metavar="MAPPER", help="a .py, .scm, .cpp, .c or .java file")
     add("reducer", metavar="REDUCER", help="another, in any of those languages")
-    add(
-        "inputs",
-        metavar="INPUT",
-        nargs="*",
-        default=[],
-        help="a file, folder or glob; - or none is standard input",
-    )
+    flags.add_inputs(parser)
     add("-o", "--output", metavar="DIR", help="a new folder for the result (default: standard output)")
     flags.add_overwrite(parser)
     add("--encoding", metavar="NAME", default="utf-8", help="of the input, as in Python's open")
