@@ -168,7 +168,8 @@ def workers_have_their_own_environment_and_random_numbers():
 @check
 def progress_is_seen_and_cancelling_stops_the_tasks():
     def mapper(_, line):
-        if line == LINES[-1]:
+        # Of the two tasks the later one waits, since the engine may run both on one worker, in either order.
+        if line in (LINES[0], LINES[-1]) and not is_first("begun"):
             Path("waiting.new").write_text(str(os.getpid()))
             os.rename("waiting.new", "waiting")
             time.sleep(90)
