@@ -168,15 +168,19 @@ def workers_have_their_own_environment_and_random_numbers():
 @check
 def progress_is_seen_and_cancelling_stops_the_tasks():
     def mapper(_, line):
-        # Of the two tasks the later one waits, since the engine may run both on one worker, in either order.
-        if line in (LINES[0], LINES[-1]) and not is_first("begun"):
+        if line == LINES[-1]:
             Path("waiting.new").write_text(str(os.getpid()))
             os.rename("waiting.new", "waiting")
             time.sleep(90)
 
     def observer(stages):
-        if stages[0].bytes_done and not stages[0].is_finished and os.path.exists("waiting"):
+        if not stages[0].is_finished and os.path.exists("waiting"):
             raise KeyboardInterrupt
+
+    seen = []
+    with mapfold.observing(seen.append):
+        mapfold.map_reduce(lambda _, line: None)("numbered.txt").save("watched")
+    assert seen[0][0].bytes_done == 0 < seen[-1][0].bytes_done == seen[-1][0].bytes
 
     with pytest.raises(KeyboardInterrupt), mapfold.observing(observer):
         mapfold.map_reduce(mapper)("numbered.txt").save("cancelled")
